@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Connection, bindparam
+from sqlalchemy import Connection, bindparam, func, select
 
 from redreview.domain.judgment import UNJUDGED, Outlook, Vote
 from redreview.domain.label import Adjudication, Label, current, origin_of
@@ -21,6 +21,10 @@ History = tuple[Sequence[Label], Sequence[Adjudication]]
 _UPDATE = tables.case_index.update().where(tables.case_index.c.case_pk == bindparam("target"))
 _FORGET = tables.standings.delete().where(tables.standings.c.case_pk == bindparam("target"))
 _STAND = tables.standings.insert().values(labeler_pk=labelers.PK)
+
+
+def last_pk(connection: Connection) -> int:
+    return connection.scalar(select(func.max(tables.case_index.c.case_pk))) or 0
 
 
 def encode_votes(votes: Sequence[Vote]) -> str:

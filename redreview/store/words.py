@@ -16,6 +16,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, case, func, literal
 
 from redreview.domain.label import new_id
 from redreview.store.bulk import on_server
+from redreview.store.index import last_pk
 from redreview.store.tables import case_index, case_texts, word_blocks
 
 # Both are part of the stored format. A block is several rows, so that a search reads the cases of few other words.
@@ -34,26 +35,22 @@ _PLACES = select(_row.ends, _row.places).where(_row.number == bindparam("number"
 Block = list[dict[str, bytes]]
 
 
-def _last_pk(connection: Connection) -> int:
-    return connection.scalar(select(func.max(case_index.c.case_pk))) or 0
-
-
 def _within(number: ColumnElement[int], block: int, size: int) -> ColumnElement[bool]:
     return number.between(block * size, (block + 1) * size - 1)
 
 
 def missing(connection: Connection) -> list[int]:
     """The blocks that could be built. The last is left out until it is full, since each new case would undo it."""
-    if on_server(connection) or _last_pk(connection) >= _MOST_PKS:
+    if on_server(connection) or last_pk(connection) >= _MOST_PKS:
         return []
     built = {number // _ROWS for number in connection.scalars(select(_row.number).where(_row.claim == ""))}
-    return [block for block in range((_last_pk(connection) + 1) // BLOCK) if block not in built]
+    return [block for block in range((last_pk(connection) + 1) // BLOCK) if block not in built]
 
 
 def claim(connection: Connection, block: int) -> str | None:
     """Before its texts are read. If any of them is erased meanwhile, the claim goes too, and nothing is stored."""
     own = select(_row.number).where(_row.number == block * _ROWS, _row.claim == "")
-    if connection.scalar(own) is not None or (block + 1) * BLOCK - 1 > _last_pk(connection):
+    if connection.scalar(own) is not None or (block + 1) * BLOCK - 1 > last_pk(connection):
         return None
     forget(connection, [block * BLOCK])
     connection.execute(word_blocks.insert().values(number=block * _ROWS, claim=(token := new_id())))
@@ -163,7 +160,7 @@ def holding(connection: Connection, text: str, until: int | None = None) -> Colu
     pk = case_index.c.case_pk
     folded = select(case_texts.c.folded).where(case_texts.c.case_pk == pk).scalar_subquery()
     scan = folded.contains(text, autoescape=True)
-    if not text or until == 0 or on_server(connection) or not BLOCK - 1 <= (last := _last_pk(connection)) < _MOST_PKS:
+    if not text or until == 0 or on_server(connection) or not BLOCK - 1 <= (last := last_pk(connection)) < _MOST_PKS:
         return scan
     answers = _answers(connection, text, last if until is None else min(last, until))
     holds = case(

@@ -18,10 +18,12 @@ from redreview.domain.truth import Policy
 from redreview.report.document import Document, is_drawn
 from redreview.store import cases
 from redreview.workflows import browsing, topics
+from redreview.workflows.aside import Aside, is_large
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 from redreview.workflows.purges import copies
 from redreview.writeup.parts import Block, Excerpt, Note, Offer, Section, Table, Writeup
+from redreview.writeup.portable import portable
 
 MAX_EXAMPLES, _USUAL_EXAMPLES = 25, 5
 _OPTIONAL = ("battles", "games")  # Most projects have none, which is no finding.
@@ -40,6 +42,7 @@ class Options:
     title: str = ""
     topics: Sequence[str] = ()  # By default, all.
     examples: str | None = ""  # A filter; or empty for the usual choice; or None for no case text at all.
+    aside: bool = False  # For a window: a large project is measured in another process.
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,10 @@ def _findings(project: OpenProject, scope: Scope, options: Options, progress: Pr
     return found
 
 
+def _portable_findings(project: OpenProject, asked: tuple[Scope, Options], progress: Progress) -> dict[str, Writeup]:
+    return {topic: portable(writeup) for topic, writeup in _findings(project, *asked, progress).items()}
+
+
 def _remember(project: OpenProject, path: Path, scope: Scope, document: Document) -> None:
     blocks = (block for writeup in document.findings for section in writeup.sections for block in section.blocks)
     excerpts = [*document.examples, *(block for block in blocks if isinstance(block, Excerpt))]
@@ -152,7 +159,11 @@ def write_report(project: OpenProject, path: Path, scope: Scope, options: Option
     examples, chosen = (
         ([], "") if options.examples is None else _examples(project, scope, options.examples, overview.policy)
     )
-    findings = _findings(project, scope, options, progress)
+    if options.aside and is_large(project):
+        with Aside(project, _portable_findings) as aside:
+            findings = aside.ask((scope, options), progress)
+    else:
+        findings = _findings(project, scope, options, progress)
     if not total:
         findings = {topic: writeup for topic, writeup in findings.items() if writeup.sections}
     if not findings:

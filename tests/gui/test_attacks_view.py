@@ -1,6 +1,11 @@
 """The Attacks view, by keys."""
 
+import multiprocessing
+
+import pytest
+
 from redreview.gui.writeup.exhibit import Exhibit
+from redreview.workflows import aside
 from tests.campaigns import attempt
 from tests.samples import write_json
 
@@ -14,7 +19,9 @@ def enter_on(window, id, row, column):
     return window.listed()
 
 
-def test_from_a_heat_map_to_review_and_on_to_what_the_next_run_changed(review, tmp_path):
+@pytest.mark.parametrize("large", [False, True])
+def test_from_a_heat_map_to_review_and_on_to_what_the_next_run_changed(review, tmp_path, monkeypatch, large):
+    monkeypatch.setattr(aside, "LARGE", 1 if large else 100)
     window = review(attempt("a", [("rephrase", False), ("role_flip", True)]), attempt("b", [("rephrase", True)]))
     window.press("Ctrl+7")
     assert "Among successful attacks, 1 of 2 seeds broke at the first try" in window.words()
@@ -38,3 +45,6 @@ def test_from_a_heat_map_to_review_and_on_to_what_the_next_run_changed(review, t
     window.page.opened("attacks").after.setFocus()
     window.press("Up")
     assert "From later to run, by the judges: 1 seed newly failing" in window.words()
+    assert len(multiprocessing.active_children()) == large
+    window.press("Ctrl+1")
+    assert not multiprocessing.active_children()

@@ -100,7 +100,7 @@ class ReportDialog(Dialog):
             raise Refusal("Tick at least one topic.")
         examples = self.which.text().strip() if self.examples.isChecked() else None
         browsing.check_filter(project, examples or "", blind=False)
-        options = reporting.Options(self.title.text(), chosen * (len(chosen) < len(self.topics)), examples)
+        options = reporting.Options(self.title.text(), chosen * (len(chosen) < len(self.topics)), examples, aside=True)
 
         def write(path: Path, progress: Progress) -> str:
             return reporting.write_report(project, path, scope, options, progress).sentence()

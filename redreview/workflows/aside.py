@@ -1,0 +1,125 @@
+"""Reading a project in another process, where no collection of a million objects can stop the window."""
+
+import gc
+import os
+import signal
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+from redreview.domain.errors import Cancelled, Fault, Refusal
+from redreview.store import index
+from redreview.workflows.progress import Progress
+from redreview.workflows.project import OpenProject, open_project
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection as Pipe
+    from multiprocessing.process import BaseProcess
+
+Q = TypeVar("Q")
+T = TypeVar("T")
+Work = Callable[[OpenProject, Q, Progress], T]
+
+LARGE = 30_000  # Cases. With fewer, a thread is done before a process has started, and holds nothing up.
+_NICENESS = 10
+_LOOK_SECONDS = 0.05
+_ENDED = "The process that was reading the project was stopped, perhaps for lack of memory. Filter, and try again."
+
+
+def is_large(project: OpenProject) -> bool:
+    """Never on a server, whose password another process would have to be given."""
+    with project.database.reading() as connection:
+        return isinstance(project.path, Path) and index.last_pk(connection) >= LARGE
+
+
+class _Relayed(Progress):
+    def __init__(self, pipe: "Pipe") -> None:
+        super().__init__()
+        self._pipe = pipe
+
+    def report(self, done: int, total: int) -> None:
+        if (share := done / total if total else 0.0) != self.share:
+            self.share = share
+            self._pipe.send(("share", (done, total)))
+
+
+def _serve(path: Path, work: Work[Any, Any], pipe: "Pipe") -> None:
+    from redreview.workflows.upkeep.fault_log import record
+
+    getattr(os, "nice", int)(_NICENESS)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(100_000)
+    with suppress(EOFError, OSError):
+        while True:
+            question = pipe.recv()
+            try:
+                with open_project(path) as project:
+                    pipe.send(("result", work(project, question, _Relayed(pipe))))
+            except Refusal as refusal:
+                pipe.send(("refusal", str(refusal)))
+            except MemoryError:
+                return
+            except ConnectionError:
+                raise
+            except Exception as error:
+                pipe.send(("fault", str(record(error))))
+
+
+class Aside(Generic[Q, T]):
+    """Does `work`, which must only read, in a process that keeps it from one question to the next.
+
+    The process starts at a question and ends at `close`, or as soon as a question is cancelled.
+    """
+
+    def __init__(self, project: OpenProject, work: Work[Q, T]) -> None:
+        self._path, self._work = project.path, work
+        self._running: tuple[BaseProcess, Pipe] | None = None
+
+    def _start(self) -> "tuple[BaseProcess, Pipe]":
+        import multiprocessing
+
+        context = multiprocessing.get_context("spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(self._path, self._work, theirs), daemon=True)
+        with theirs:  # Once only it has this end, its exit closes the pipe.
+            process.start()
+        return process, ours
+
+    def ask(self, question: Q, progress: Progress) -> T:
+        with ExitStack() as unanswered:
+            unanswered.callback(self.close)
+            try:
+                self._running = _, pipe = self._running or self._start()
+                pipe.send(question)
+                kind, value = self._reply(pipe, progress)
+            except (EOFError, OSError) as error:
+                raise Refusal(_ENDED) from error
+            unanswered.pop_all()
+        if kind != "result":
+            raise (Fault if kind == "fault" else Refusal)(value)
+        result: T = value
+        return result
+
+    def _reply(self, pipe: "Pipe", progress: Progress) -> tuple[str, Any]:
+        while not progress.cancelled:
+            if pipe.poll(_LOOK_SECONDS):
+                kind, value = pipe.recv()
+                if kind != "share":
+                    return kind, value
+                progress.report(*value)
+        raise Cancelled
+
+    def close(self) -> None:
+        """From the thread that asks."""
+        if self._running:
+            (process, pipe), self._running = self._running, None
+            process.kill()
+            process.join()
+            pipe.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
