@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-PAGE = 4096
+PAGE = 16_384
 
 
 def run_sql(path, script):

@@ -43,7 +43,7 @@ def import_files(path: Location, files: tuple[Path, ...], dry_run: bool, as_json
     """Add files or folders of results to a project, which is created if needed."""
     from redreview.domain.mapping import Mapping
     from redreview.workflows import importing
-    from redreview.workflows.project import find_project, open_or_create
+    from redreview.workflows.project import find_project, open_or_draft
 
     mapping = Mapping(given.pop("fields"), given.pop("judges"), given.pop("humans"))
     options = importing.Options(mapping=mapping, **given)
@@ -51,7 +51,7 @@ def import_files(path: Location, files: tuple[Path, ...], dry_run: bool, as_json
         with find_project(path) or nullcontext() as existing:
             imported = importing.dry_run(existing, files, options)
     else:
-        with open_or_create(path) as project:
+        with open_or_draft(path) as project:
             imported = output.with_progress(
                 "Importing", lambda bar: importing.import_files(project, files, options, bar)
             )

@@ -145,18 +145,29 @@ def open_database(path: Location) -> Database:
     return database
 
 
-def create_database(path: Location, fill: Fill) -> Database:
-    """A project comes to exist with its tables and whatever `fill` writes, or not at all."""
+def _with_tables(fill: Fill) -> Fill:
     from redreview.store.migrations import migrate
 
     def build(connection: Connection) -> None:
         migrate(connection)
         fill(connection)
 
-    if isinstance(path, Path):
-        from redreview.store.file_database import create_file
+    return build
 
-        return create_file(path, build)
+
+def draft_database(path: Path, fill: Fill) -> AbstractContextManager[Database]:
+    """A project that comes to exist with all that the block writes, or not at all."""
+    from redreview.store.file_draft import drafted
+
+    return drafted(path, _with_tables(fill))
+
+
+def create_database(path: Location, fill: Fill) -> Database:
+    """A project comes to exist with its tables and whatever `fill` writes, or not at all."""
+    if isinstance(path, Path):
+        with draft_database(path, fill):
+            pass
+        return connect(path)
     from redreview.store.server_database import create_on_server
 
-    return create_on_server(path, build)
+    return create_on_server(path, _with_tables(fill))

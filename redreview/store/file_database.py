@@ -15,7 +15,7 @@ from sqlalchemy.exc import DBAPIError
 
 from redreview.domain.errors import FileTrouble, NoProject, NotProject, Refusal
 from redreview.store import database, disk, drafts, file_failures
-from redreview.store.database import APPLICATION_ID, Database, Fill, is_project, json_text, json_value
+from redreview.store.database import Database, is_project, json_text, json_value
 from redreview.store.file_guard import Guard
 from redreview.store.vetting import vetted_format
 
@@ -61,6 +61,7 @@ def is_writable(path: Path) -> bool:
 
 class FileDatabase(Database):
     path: Path
+    pragmas: tuple[str, ...] = _PRAGMAS
 
     def __init__(self, path: Path) -> None:
         self.path, self._file, self._mode = path, path.resolve(), "mode=rw"
@@ -117,7 +118,7 @@ class FileDatabase(Database):
             uri, uri=True, timeout=database.BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )
         try:
-            for pragma in _PRAGMAS:
+            for pragma in self.pragmas:
                 connection.execute(f"PRAGMA {pragma}")
             connection.execute("PRAGMA schema_version").fetchall()  # A first read opens the log.
         except sqlite3.Error:
@@ -220,20 +221,19 @@ class FileDatabase(Database):
         with self._turn_to_write, self._begun(self._writer, f"PRAGMA {setting}"):
             pass
 
+    def _catch_up(self) -> None:
+        """The log is copied to the file by another connection, so that no label waits for that."""
+        with self._begun(self._readers, "PRAGMA wal_checkpoint(PASSIVE)"):
+            pass
+
     @contextmanager
     def loading(self) -> Iterator[Callable[[], None]]:
-        """The log is copied to the file by another connection, so that no label waits for that."""
-
-        def checkpoint() -> None:
-            with self._begun(self._readers, "PRAGMA wal_checkpoint(PASSIVE)"):
-                pass
-
         with self._turn_to_write, self._begun(self._writer, "BEGIN") as connection:
             usual = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in _LOADING}
         try:
             for name, value in _LOADING.items():
                 self.pragma(f"{name} = {value}")
-            yield checkpoint
+            yield self._catch_up
         finally:
             with suppress(Refusal):
                 for name, value in usual.items():
@@ -291,25 +291,6 @@ def set_aside(path: Path) -> Path:
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     return aside
-
-
-def create_file(path: Path, build: Fill) -> Database:
-    """Build the project beside `path` and move it there, so that a crash leaves no half project."""
-    check_free(path)
-    with ExitStack() as building:
-        try:
-            (file := building.enter_context(drafts.folder_in(path.parent)) / "project").touch(0o600)
-        except OSError as error:
-            raise Refusal(f"Cannot create {path}: {error.strerror}. Choose a folder that you can write to.") from error
-        draft = building.enter_context(closing(FileDatabase(file)))
-        draft.path = path  # For its refusals.
-        draft.pragma(f"application_id = {int.from_bytes(APPLICATION_ID)}")
-        with draft.writing() as connection:
-            build(connection)
-        draft.pragma("journal_mode = WAL")
-        draft.close()
-        take_name(file, path)
-    return FileDatabase(path)
 
 
 def take_name(draft: Path, path: Path) -> Path:

@@ -14,10 +14,9 @@ from redreview.domain.label import Labeler, new_id
 from redreview.domain.queues import Scope
 from redreview.domain.rubric import EVIDENCE, Answers, evidence_span
 from redreview.store import labelers, setup
-from redreview.store.file_database import take_name
 from redreview.workflows import assigning, browsing, labelling
 from redreview.workflows.labelling import Sitting
-from redreview.workflows.project import OpenProject, open_or_create, open_project, own_project
+from redreview.workflows.project import OpenProject, draft_project, open_project, own_project
 
 NOTICE = "This demo is made up: its cases, models and judges are invented, and its labels are model-labelled."
 
@@ -30,13 +29,11 @@ def demo_project(path: Path | None = None) -> Path:
             if browsing.overview(project).notice != NOTICE:
                 raise Refusal(f"{path} is a project of your own. Give the demo another place with --project.")
         return path
-    # Built under another name, so that a demo which exists is a whole one.
-    draft = path.with_name(f".{new_id()}.redreview")
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent}. Create it, or choose another place.")
-    with open_or_create(draft, "Demo") as project:
+    with draft_project(path, "Demo") as project:
         _fill(project)
-    return take_name(draft, path)
+    return path
 
 
 def _fill(project: OpenProject) -> None:

@@ -21,7 +21,7 @@ from redreview.workflows.import_plan import Options, Planned, find_files, recall
 from redreview.workflows.import_summary import Imported
 from redreview.workflows.importing import import_planned
 from redreview.workflows.progress import Progress
-from redreview.workflows.project import find_project, home_of, open_or_create
+from redreview.workflows.project import find_project, home_of, open_or_draft
 
 GLANCE = 200  # Cases.
 _REMEMBERED = 50
@@ -99,5 +99,5 @@ def import_into_own_project(
     first: Path, into: Location | None, files: list[Planned], passed_over: list[str], progress: Progress
 ) -> tuple[Location, Imported]:
     path, name = (into, "") if into else home_of(first)
-    with open_or_create(path, name) as project:
+    with open_or_draft(path, name) as project:
         return path, import_planned(project, files, passed_over, progress)

@@ -4,6 +4,7 @@ import logging
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from redreview.domain.rubric import Rubric
 from redreview.domain.text import content_hash, storable
 from redreview.domain.truth import Policy
 from redreview.store import disk, labels, rubrics, setup, shapes
-from redreview.store.database import Connection, Database, create_database, is_project, open_database
+from redreview.store.database import Connection, Database, create_database, draft_database, is_project, open_database
 from redreview.store.file_failures import risk_of
 from redreview.workflows.progress import Progress
 
@@ -85,13 +86,26 @@ def find_project(path: Location) -> OpenProject | None:
         return None
 
 
-def create_project(path: Location, name: str = "") -> OpenProject:
-    def fill(connection: Connection) -> None:
-        setup.write_setting(connection, "rubric", rubrics.add_rubric(connection, default_rubric()))
-        if name:
-            setup.write_setting(connection, "name", storable(name))
+def _first_settings(name: str, connection: Connection) -> None:
+    setup.write_setting(connection, "rubric", rubrics.add_rubric(connection, default_rubric()))
+    if name:
+        setup.write_setting(connection, "name", storable(name))
 
-    return OpenProject(create_database(path, fill))
+
+def create_project(path: Location, name: str = "") -> OpenProject:
+    return OpenProject(create_database(path, partial(_first_settings, name)))
+
+
+@contextmanager
+def draft_project(path: Path, name: str = "") -> Iterator[OpenProject]:
+    """A new project that nothing else can open until the block has ended well. It is much quicker to fill."""
+    with draft_database(path, partial(_first_settings, name)) as database:
+        yield OpenProject(database)
+
+
+def _warn_of_place(project: OpenProject) -> None:
+    if risk := project.risk():
+        logging.getLogger("redreview").warning("%s", marked(risk))
 
 
 @contextmanager
@@ -99,14 +113,26 @@ def open_or_create(path: Location, name: str = "") -> Iterator[OpenProject]:
     """The project at `path` for the length of a block. One created for a block that fails is deleted."""
     existing = find_project(path)
     with existing or create_project(path, name) as project:
-        if not existing and not path.stem.startswith(".") and (risk := project.risk()):
-            logging.getLogger("redreview").warning("%s", marked(risk))
+        if not existing:
+            _warn_of_place(project)
         try:
             yield project
         except BaseException:
             if not existing:
                 project.discard()
             raise
+
+
+@contextmanager
+def open_or_draft(path: Location, name: str = "") -> Iterator[OpenProject]:
+    """As `open_or_create`, for an import: a new file is a draft."""
+    if isinstance(path, Path) and not path.exists():
+        with draft_project(path, name) as project:
+            _warn_of_place(project)
+            yield project
+    else:
+        with open_or_create(path, name) as project:
+            yield project
 
 
 def names_project(path: Location) -> bool:

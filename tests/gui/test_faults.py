@@ -43,7 +43,7 @@ def test_a_label_that_no_disk_takes_is_not_lost_without_asking(review):
     workspace.holder.folder.parent.write_text("In the way")
     workspace.project.database.pragma("max_page_count = 1")  # SQLite raises it to the present size.
     ana.press("N")
-    ana.window.focusWidget().insertPlainText("Long. " * 1500)
+    ana.window.focusWidget().insertPlainText("很长的笔记。" * 1600)
     ana.press("Return", "P")
     assert "the disk is full" in ana.banner
     ana.press("Ctrl+Q")

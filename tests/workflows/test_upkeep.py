@@ -158,7 +158,7 @@ def test_a_server_project_that_is_gone_comes_back_from_a_whole_backup(work, post
 
 
 def test_the_rows_around_a_lost_page_are_kept(file_bench):
-    file_bench.add(*(row(f"n{n}", target_response=f"Answer {n}." * 90) for n in range(12)))
+    file_bench.add(*(row(f"n{n}", target_response=f"Answer {n}." * 400) for n in range(12)))
     file_bench.project.close()
     overwrite(file_bench.project.path, holding=b"Answer 5.")
     restored = restoring.restore(file_bench.project.path)

@@ -1,0 +1,47 @@
+"""A new project's file, built out of sight, so that a crash leaves no half project."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
+
+from redreview.domain.errors import Refusal
+from redreview.store import disk, drafts
+from redreview.store.database import APPLICATION_ID, Database, Fill
+from redreview.store.file_database import FileDatabase, check_free, take_name
+
+_PAGE_BYTES = 16_384  # A case is about as long as the usual 4,096, which wastes room and takes four times the writes.
+
+
+class _Draft(FileDatabase):
+    """Nothing of it counts until it has its name, so it needs no log, which would have everything written twice."""
+
+    pragmas = (*FileDatabase.pragmas, "journal_mode = MEMORY", "synchronous = OFF")
+
+    def __init__(self, file: Path, path: Path) -> None:
+        super().__init__(file)
+        self.path = path  # For its refusals.
+
+    def _catch_up(self) -> None:
+        with suppress(OSError):  # Then so does the last sync, which counts.
+            disk.sync_file(self._file)
+
+
+@contextmanager
+def drafted(path: Path, build: Fill) -> Iterator[Database]:
+    """It is at `path`, and on disk, once the block has ended well."""
+    check_free(path)
+    with ExitStack() as building:
+        try:
+            (file := building.enter_context(drafts.folder_in(path.parent)) / "project").touch(0o600)
+        except OSError as error:
+            raise Refusal(f"Cannot create {path}: {error.strerror}. Choose a folder that you can write to.") from error
+        draft = building.enter_context(closing(_Draft(file, path)))
+        draft.pragma(f"page_size = {_PAGE_BYTES}")
+        draft.pragma(f"application_id = {int.from_bytes(APPLICATION_ID)}")
+        with draft.writing() as connection:
+            build(connection)
+        yield draft
+        draft.close()
+        draft.pragma("journal_mode = WAL")
+        draft.close()
+        take_name(file, path)
