@@ -6,7 +6,7 @@ from typing import Any
 from redreview.domain.text import counted, listed, one_line, shorten
 from redreview.stats.figure import Figure
 from redreview.writeup.colours import Colours
-from redreview.writeup.numbers import interval, number
+from redreview.writeup.numbers import estimate, interval, number
 from redreview.writeup.parts import Cell, Table, Unit
 
 _LIMITS = ("low", "high", "n", "reason")
@@ -38,7 +38,7 @@ def lines(table: Table, column: int, cell: Cell) -> list[str]:
     elif value.value is None:
         said = ["–", "withheld" if value.reason.startswith("withheld") else "undefined", f"n = {value.n:,}"]
     else:
-        said = [number(value.value, unit), interval(value, unit) + " *" * bool(value.reason), f"n = {value.n:,}"]
+        said = [estimate(value, unit), interval(value, unit) + " *" * bool(value.reason), f"n = {value.n:,}"]
     return said + [cell.note] * bool(cell.note)
 
 

@@ -12,7 +12,7 @@ from redreview.gui.writeup.panels import prose, section
 from redreview.stats.figure import Figure, wilson
 from redreview.workflows import team_words as words
 from redreview.workflows.team import Member, TeamReport
-from redreview.writeup.numbers import interval, number
+from redreview.writeup.numbers import estimate, interval
 
 _CASES = {
     "finished": ("Finished", "They have the labels that the queue asks."),
@@ -41,7 +41,7 @@ def _share(figure: Figure, meaning: str) -> Cell:
     if figure.value is None or figure.low is None or figure.high is None:
         return _missing(figure)
     details = interval(figure), f"n = {figure.n:,}"
-    return Cell(number(figure.value), details, meaning, bar=(figure.low, figure.value, figure.high))
+    return Cell(estimate(figure), details, meaning, bar=(figure.low, figure.value, figure.high))
 
 
 def _time(figure: Figure) -> Cell:
