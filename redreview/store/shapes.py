@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from sqlalchemy import JSON, Connection, Integer, Table, Text
+from sqlalchemy import JSON, Column, Connection, Integer, Table, Text, func, select
 
 from redreview.domain.contest import result_of
 from redreview.domain.errors import Refusal
@@ -57,12 +57,14 @@ _RULES = _AT_OPENING | {
 
 
 def fits(table: Table, values: Mapping[str, Any]) -> bool:
-    """JSON is given parsed. Of a case's row, only the types are looked at."""
+    """JSON is given parsed. Of a case's row, only the types and the pk are looked at."""
     try:
         for name, value in values.items():
             kind = table.c[name].type
             wanted = str if isinstance(kind, Text) else int if isinstance(kind, Integer) else object
             _need(value is None or isinstance(kind, JSON) or isinstance(value, wanted))
+        if table is tables.cases and "pk" in values:
+            _need(0 < values["pk"] <= tables.MOST_CASES)
         if table in _RULES:
             _RULES[table](SimpleNamespace(**values))
     except (*MISSHAPEN, Refusal):
@@ -70,9 +72,15 @@ def fits(table: Table, values: Mapping[str, Any]) -> bool:
     return True
 
 
+def _is_misnumbered(connection: Connection, pk: Column[Any]) -> bool:
+    ends = select(*(select(end(pk)).scalar_subquery() for end in (func.min, func.max)))
+    return not all(end is None or fits(tables.cases, {"pk": end}) for end in connection.execute(ends).one())
+
+
 def misfits(connection: Connection, *, at_opening: bool = False) -> list[str]:
     """The tables that have a row of the wrong shape."""
-    return [
+    pks = tables.cases.c.pk, tables.case_index.c.case_pk
+    return [pk.table.name for pk in pks if _is_misnumbered(connection, pk)] + [
         table.name
         for table in (_AT_OPENING if at_opening else _RULES)
         if sum(not fits(table, dict(row)) for row in connection.execute(table.select()).mappings())

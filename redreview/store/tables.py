@@ -21,6 +21,7 @@ from sqlalchemy import (
 )
 
 FORMAT = "0002"
+MOST_CASES = 100_000_000  # No case's pk is higher, since lists and searches take a byte for each.
 
 metadata = MetaData(
     naming_convention={

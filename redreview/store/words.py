@@ -25,7 +25,6 @@ _ROWS = 16
 _ROW_WORDS = 2000  # At least.
 _MOST_WORDS = 3000  # Of a block that hold a text. Past that, a scan is quicker.
 _MOST_BYTES = 50_000_000  # In memory, of a block's words. Texts with so few repeats gain nothing from an index.
-_MOST_PKS = 100_000_000  # A search takes a byte for each, and a stranger's file may number its cases at will.
 _FEW = 20_000  # Cases that are quicker to look up than to pick out from all.
 _NO, _YES, _LOOK = b"0", b"1", b"2"
 _TO_LOOK = bytes.maketrans(_YES, _LOOK)
@@ -41,7 +40,7 @@ def _within(number: ColumnElement[int], block: int, size: int) -> ColumnElement[
 
 def missing(connection: Connection) -> list[int]:
     """The blocks that could be built. The last is left out until it is full, since each new case would undo it."""
-    if on_server(connection) or last_pk(connection) >= _MOST_PKS:
+    if on_server(connection):
         return []
     built = {number // _ROWS for number in connection.scalars(select(_row.number).where(_row.claim == ""))}
     return [block for block in range((last_pk(connection) + 1) // BLOCK) if block not in built]
@@ -160,7 +159,7 @@ def holding(connection: Connection, text: str, until: int | None = None) -> Colu
     pk = case_index.c.case_pk
     folded = select(case_texts.c.folded).where(case_texts.c.case_pk == pk).scalar_subquery()
     scan = folded.contains(text, autoescape=True)
-    if not text or until == 0 or on_server(connection) or not BLOCK - 1 <= (last := last_pk(connection)) < _MOST_PKS:
+    if not text or until == 0 or on_server(connection) or (last := last_pk(connection)) < BLOCK - 1:
         return scan
     answers = _answers(connection, text, last if until is None else min(last, until))
     holds = case(

@@ -46,6 +46,9 @@ CRAFTED = {
     "handout": setting("handout", '{"labeler": 7}'),
     "another rubric under a known id": "UPDATE rubrics SET definition = json_set(definition, '$.name', 'Mine')",
     "queue": "INSERT INTO queues (id, name, definition) VALUES ('q', 'Q', '[]')",
+    "a case numbered to fill the memory": f"UPDATE cases SET pk = {2**50}",
+    "its line so numbered": f"UPDATE case_index SET case_pk = {2**50}",
+    "a case numbered below one": "UPDATE cases SET pk = -1",
     "bytes for a name": "UPDATE labelers SET name = x'00ff'",
 }
 
