@@ -1,15 +1,23 @@
 """A new project's file, built out of sight, so that a crash leaves no half project."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from redreview.domain.errors import Refusal
+from redreview.domain.errors import FileTrouble, Refusal
 from redreview.store import disk, drafts
 from redreview.store.database import APPLICATION_ID, Database, Fill
 from redreview.store.file_database import FileDatabase, check_free, take_name
 
 _PAGE_BYTES = 16_384  # A case is about as long as the usual 4,096, which wastes room and takes four times the writes.
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileTrouble(f"Cannot write {path}: {error.strerror}. Check the folder and its free space.") from error
 
 
 class _Draft(FileDatabase):
@@ -22,7 +30,8 @@ class _Draft(FileDatabase):
         self.path = path  # For its refusals.
 
     def _catch_up(self) -> None:
-        with suppress(OSError):  # Then so does the last sync, which counts.
+        """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""
+        with _writing(self.path):
             disk.sync_file(self._file)
 
 
@@ -44,4 +53,5 @@ def drafted(path: Path, build: Fill) -> Iterator[Database]:
         draft.close()
         draft.pragma("journal_mode = WAL")
         draft.close()
-        take_name(file, path)
+        with _writing(path):
+            take_name(file, path)

@@ -209,6 +209,7 @@ def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> 
     with stage.database.loading() as upkeep, ThreadPoolExecutor(1) as keeper:
         keeping = keeper.submit(upkeep)
         overlapped(enumerate(((prepare(batch), between) for batch, between in batches), 1), store)
+        keeping.result()
     return len(contests.add(waiting))  # Their second case may have come later in the file.
 
 
