@@ -20,6 +20,7 @@ KEPT = 4
 LIFE = timedelta(days=7)
 EVERY_SECONDS = 30.0
 _BREATH_SECONDS = 0.05  # Between two pages.
+_SHORT_PAGE = 400  # Rows. A window paints slowly while they are copied.
 _PLACE = "project"  # The file that says whose backups these are.
 
 
@@ -61,11 +62,11 @@ def _begin(project: OpenProject, earlier: list[Path]) -> LabelBackup | None:
         draft.path.unlink(missing_ok=True)
 
 
-def _continued(project: OpenProject, path: Path) -> bool | None:
+def _continued(project: OpenProject, path: Path, size: int | None) -> bool | None:
     """Whether more may follow, or None if a new backup is due."""
     backup = LabelBackup(path)
     try:
-        more = backup.add_page(project.database)
+        more = backup.add_page(project.database, size)
         return more if more or datetime.now(UTC) - datetime.fromisoformat(backup.about()["begun_at"]) < LIFE else None
     except Outdated:
         return None
@@ -75,15 +76,15 @@ def _continued(project: OpenProject, path: Path) -> bool | None:
         return None
 
 
-def add_page(project: OpenProject) -> bool:
+def add_page(project: OpenProject, size: int | None = None) -> bool:
     """Back up some of what is new, and say whether there may be more. It takes no lock of the project's."""
     try:
         files = files_of(project.path)
-        more = _continued(project, files[0]) if files else None
+        more = _continued(project, files[0], size) if files else None
         if more is None:
             if not (backup := _begin(project, files)):
                 return False
-            more = backup.add_page(project.database)
+            more = backup.add_page(project.database, size)
         for old in () if more else files_of(project.path)[KEPT:]:  # Only once the latest is whole.
             old.unlink(missing_ok=True)
     except OSError as error:
@@ -140,7 +141,7 @@ class Roller:
         while not self._stopped.wait(pause):
             pause = EVERY_SECONDS
             try:
-                if add_page(self._project):
+                if add_page(self._project, _SHORT_PAGE):
                     pause = _BREATH_SECONDS
             except (FileTrouble, Damaged) as refusal:
                 if not self._stopped.is_set():
