@@ -48,8 +48,7 @@ def add(
 ) -> dict[str, int]:
     """They go the way of imported cases, under the dataset's own import, which is published. Returns pks by id."""
     own = connection.execute(select(datasets.c.import_pk).where(datasets.c.id == dataset_id)).scalar_one()
-    stage, policy = Staging(cast(Database, _Within(connection))), setup.read_policy(connection)
-    stage._pk = own
+    stage, policy = Staging(cast(Database, _Within(connection)), own), setup.read_policy(connection)
     pks = stage.add(tombstones.screened(connection, records, policy.rubrics), policy)
     StagedContests(stage).add(contests)
     # An unfinished import may have brought the same case. It must show now, and outlive that import's failure.

@@ -101,12 +101,13 @@ _ADDED_TO_CASES = (tables.labels, tables.adjudications, tables.judgments, source
 class Staging:
     """Takes records in batches. Use it inside `sole_import`."""
 
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, import_pk: int | None = None) -> None:
+        """With `import_pk`, the rows join an import that exists."""
         self.database = database
         self.counts: Counter[str] = Counter()
         self.dataset_names: dict[str, str] = {}
         self.our_ids: dict[str, str] = {}  # Of the records that the project has under another id.
-        self._pk: int | None = None
+        self._pk = import_pk
         self._datasets: dict[str, tuple[int, Dataset]] = {}  # As the project has them.
         self._latest = ("", "")  # The highest rank of a dataset.
         self._labelers: dict[Labeler, Labeler] = {}
