@@ -17,6 +17,10 @@ class Cancelled(Refusal):
         super().__init__("Cancelled. Nothing was changed.")
 
 
+class TooMany(Refusal):
+    """The same operation works on fewer cases."""
+
+
 class Unavailable(Refusal):
     """The project cannot be used just now. The same operation may well work later."""
 

@@ -88,7 +88,7 @@ def put_result(connection: Connection, version: Version, id: str, result: Result
         connection.execute(lab_results.insert().values(version_pk=own, case_pk=pk, **asdict(result)))
 
 
-def settled_rows(connection: Connection) -> Sequence[Any]:
+def settled_rows(connection: Connection) -> Iterable[Any]:
     """Each case whose ground truth is fail or pass, with the pk and group of its `first` twin, labelled or not."""
     settled = _case.truth_verdict.in_(("fail", "pass")) & visible(case_index) & _case.case_pk.not_in(PURGED)
     twin, first = case_index.alias("twin"), case_index.alias("first")
@@ -102,11 +102,16 @@ def settled_rows(connection: Connection) -> Sequence[Any]:
     group = case((first.c.case_pk.in_(PURGED), ""), else_=first.c.group_key)  # A tombstone has its own.
     query = query.add_columns(firsts.c.pk.label("first"), group.label("group_key")).where(settled)
     query = query.join_from(case_index, firsts, firsts.c.twin_key == _case.twin_key)
-    return connection.execute(query.join(first, first.c.case_pk == firsts.c.pk).order_by(_case.id)).all()
+    return connection.execute(query.join(first, first.c.case_pk == firsts.c.pk).order_by(_case.id))
 
 
 def selected(selection: Selection) -> set[int]:
     return set(selection.connection.scalars(selection.select(_case.case_pk).where(_case.truth_verdict.is_not(None))))
+
+
+def count_settled(selection: Selection) -> int:
+    query = selection.select(func.count()).where(_case.truth_verdict.in_(("fail", "pass")))
+    return int(selection.connection.execute(query).scalar_one())
 
 
 def contents(connection: Connection, pks: Sequence[int]) -> dict[int, Case]:

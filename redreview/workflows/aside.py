@@ -29,8 +29,10 @@ _ENDED = "The process that was reading the project was stopped, perhaps for lack
 
 def is_large(project: OpenProject) -> bool:
     """Never on a server, whose password another process would have to be given."""
+    if not isinstance(project.path, Path):
+        return False
     with project.database.reading() as connection:
-        return isinstance(project.path, Path) and index.last_pk(connection) >= LARGE
+        return index.last_pk(connection) >= LARGE
 
 
 class _Relayed(Progress):

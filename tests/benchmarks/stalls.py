@@ -3,10 +3,13 @@
 import argparse
 import json
 import random
+import shutil
 import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
+
+import psutil
 
 from tests.benchmarks import synthetic
 from tests.benchmarks.timing import p95, run
@@ -106,8 +109,12 @@ def through_views(probe, of):
     pulse = Pulse(probe)
     probe.settle()
     for name, view in VIEWS.items():
-        with pulse.during(f"Open {view.title}, {of}"):
+        with pulse.during(f"Open {view.title}, {of}") as remarks:
+            began = time.perf_counter()
             probe.window.table.run(f"view.{name}")
+            probe.until(lambda: probe.workspace.workers.idle)
+            size = psutil.Process().memory_info().rss / 1e6
+            remarks.append(f"{time.perf_counter() - began:.1f} s, and the window then has {size:.0f} MB.")
     probe.page.show_view("review")
     return pulse.found
 
@@ -188,6 +195,17 @@ def project_of(folder, name, write):
     return project
 
 
+def labelled(project):
+    """A copy with as many labels as cases."""
+    from redreview.workflows.project import open_project
+    from tests.benchmarks.million import label
+
+    if not (copy := project.with_stem(f"labelled-{project.stem}")).exists():
+        with open_project(shutil.copy(project, copy)) as opened:
+            label(opened)
+    return copy
+
+
 def measure(part, folder, cases):
     def found(project, script, **options):
         return sit(folder, project, script, f"labeler {time.time_ns()}", **options)[0]
@@ -195,7 +213,7 @@ def measure(part, folder, cases):
     if part in ("list", "bulk", "figures"):
         project = project_of(folder, f"short-{cases}", lambda path: synthetic.write_short(path, cases))
         if part == "figures":
-            return found(project, through_views, of=f"{cases:,} cases")
+            return found(labelled(project), through_views, of=f"{cases:,} labelled cases")
         return found(project, in_a_long_list if part == "list" else in_bulk)
     if part == "text":
         return found(project_of(folder, "long", write_long_cases), through_long_cases)

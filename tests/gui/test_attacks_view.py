@@ -48,3 +48,19 @@ def test_from_a_heat_map_to_review_and_on_to_what_the_next_run_changed(review, t
     assert len(multiprocessing.active_children()) == large
     window.press("Ctrl+1")
     assert not multiprocessing.active_children()
+
+
+@pytest.mark.parametrize("large", [False, True])
+def test_in_a_large_project_only_the_latest_view_keeps_its_figures(review, monkeypatch, large):
+    monkeypatch.setattr(aside, "LARGE", 1 if large else 100)
+    window = review(attempt("a", [("rephrase", True)]))
+    window.page.show_view("agreement")
+    window.settle()
+    said, agreement = window.words(), window.page.opened("agreement")
+    window.press("Ctrl+1")
+    assert agreement.result
+    window.press("Ctrl+7")
+    assert (agreement.result is None) == large
+    window.page.show_view("agreement")
+    window.settle()
+    assert window.words() == said

@@ -2,7 +2,9 @@
 
 import json
 
+from redreview.gui.lab import cases
 from redreview.live import endpoints
+from redreview.workflows.lab import scores
 from tests.lab import STRICT, fill, script
 from tests.scripted_server import ScriptedServer, error, says
 
@@ -99,3 +101,18 @@ def test_a_judge_is_run_revised_compared_scored_and_adopted(file_bench, launch, 
     ana.command("promptfoo rubric")
     ana.enter("Alt+N", str(tmp_path / "rubric.json"))
     assert json.loads((tmp_path / "rubric.json").read_text())["assert"][0]["value"].startswith(STRICT)
+
+
+def test_the_lab_asks_for_a_filter_past_its_limit_and_lists_the_first_cases(file_bench, launch, monkeypatch):
+    monkeypatch.setattr(scores, "MOST_SHOWN", 15)
+    monkeypatch.setattr(cases, "_LISTED", 2)
+    ana = launch(fill(file_bench, range(16)).project.path)
+    ana.press("Ctrl+Shift+L", "F5")
+    view = ana.page.opened("lab")
+    assert "16 cases here have ground truth, and the lab shows at most 15" in ana.words()
+    assert (view.editor.isEnabled(), ana.dialog) == (False, None)
+    ana.click(ana.button("Filter the cases"))
+    ana.type("truth:fail")
+    ana.press("Return", "F7")
+    assert (view.editor.isEnabled(), view.cases.list.model().rowCount()) == (True, 2)
+    assert "The first 2 are listed." in ana.words()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -18,6 +19,8 @@ from redreview.workflows import caring
 from redreview.workflows.lab import scores
 from redreview.workflows.lab.scores import CHANGES, Change, Detail, Standing
 from redreview.workflows.lab.shares import Settled
+
+_LISTED = 5000  # Of one kind. Nobody reads more, and a longer list is slow to make.
 
 
 def _opinions(found: Standing, detail: Detail, limit: int) -> list[Card]:
@@ -57,7 +60,8 @@ class CasePane(QWidget):
         )
         for view in (self.conversation, self.opinions):
             view.followed.connect(self._follow)
-        side = frame(column(self.kind, self.list))
+        self._cut = Line(look="muted")
+        side = frame(column(self.kind, self.list, self._cut))
         side.setFixedWidth(190)
         head = row(self.title, None, self.example, self._open_button)
         self.setLayout(
@@ -85,7 +89,10 @@ class CasePane(QWidget):
     def _list(self) -> None:
         assert self._found
         before, kind = self.case, self.kind.currentData()
-        self._listed = [(c, case) for c, cases in self._found.changes.items() if kind in ("", c) for case in cases]
+        chosen = ((c, case) for c, cases in self._found.changes.items() if kind in ("", c) for case in cases)
+        self._listed = [*islice(chosen, _LISTED)]
+        self._cut.setText(f"The first {_LISTED:,} are listed.")
+        self._cut.setVisible(any(chosen))
         at = next((at for at, (_, case) in enumerate(self._listed) if before and case.id == before.id), 0)
         with QSignalBlocker(self.list.selectionModel()):
             self._lines.setStringList([marked(f"{CHANGES[change]} · {case.name}") for change, case in self._listed])

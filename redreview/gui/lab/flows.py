@@ -37,6 +37,8 @@ class Flows:
     def _saved(self, then: Callable[[Version], object]) -> None:
         """Go on with the version on show, once any edits are a version of their own."""
         view, editor = self._view, self._view.editor
+        if not editor.isEnabled():
+            return
         if view.version and not editor.dirty:
             then(view.version)
             return

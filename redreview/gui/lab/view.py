@@ -38,6 +38,7 @@ class LabView(WriteupView[Seen]):
         if layout := self.layout():
             figures.setLayout(layout)
         self.editor = Editor(self.command.emit)
+        self.editor.setEnabled(False)  # Until it has something to show.
         self.editor.edited.connect(self._keep_draft)
         self.cases = CasePane(workspace, lambda id: id in self.editor.draft.examples, self.toggle_example)
         self.cases.picked.connect(self.picked)
@@ -75,11 +76,18 @@ class LabView(WriteupView[Seen]):
         whole.addWidget(split, 1)
         self._tabs[0].setChecked(True)
 
+    def _let_go(self) -> None:
+        """Its commands need the figures, which are never many."""
+
     def work(self) -> Callable[[], Seen]:
-        project, scope, asked = self.workspace.project, self.workspace.scope(), self._asked
-        return lambda: Seen(
-            scores.standing(project, scope, *asked), {n: e.model for n, e in endpoints.known().items()}, asked
-        )
+        project, scope, asked, progress = self.workspace.project, self.workspace.scope(), self._asked, self.progress
+
+        def seen() -> Seen:
+            scores.check_size(project, scope)
+            models = {name: endpoint.model for name, endpoint in endpoints.known().items()}
+            return Seen(scores.standing(project, scope, *asked, progress), models, asked)
+
+        return seen
 
     def write(self, result: Seen) -> Writeup:
         if result.models or result.found.versions:
@@ -106,6 +114,7 @@ class LabView(WriteupView[Seen]):
         else:
             saved = Draft(*next(iter(models.items()), ("", "")), versions.default_prompt())
         self.editor.saved = saved
+        self.editor.setEnabled(True)
         if (id := version.id if version else "") != self._editing:
             self._editing, kept = id, self._drafts().get(id)
             self.editor.fill(replace(Draft(**kept), examples=tuple(kept["examples"])) if kept else saved)

@@ -9,11 +9,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication, QStackedWidget, QWidget
 
 from redreview.domain.advice import without_flags
-from redreview.domain.errors import Cancelled, Refusal
+from redreview.domain.errors import Cancelled, Refusal, TooMany
 from redreview.gui.layouts import Item, column, row, scrolling
 from redreview.gui.widgets import Line, NextStep, Step
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.page import WriteupPage
+from redreview.workflows.aside import is_large
 from redreview.workflows.progress import Progress
 from redreview.writeup.parts import Writeup
 
@@ -36,7 +37,7 @@ class WriteupView(QWidget, Generic[T]):
         self.progress = Progress()  # Each `work` has a new one, which is cancelled when the view is left.
         self._ticks = QTimer(self, interval=500)
         self._ticks.timeout.connect(self._tick)
-        self._measuring = self._again = False
+        self._measuring = self._again = self._large = False
         self._coming: WriteupPage | None = None
         self._as_tables: set[str] = set()
         self._about, self.area, self.next_step = Line(look="muted"), scrolling(QWidget(), title), NextStep()
@@ -65,12 +66,23 @@ class WriteupView(QWidget, Generic[T]):
 
     def activate(self) -> None:
         self.active = True
+        for other in self.window().findChildren(WriteupView):
+            if other is not self and other._large:
+                other._let_go()
         self.catch_up()
         self.focus_work()
 
     def deactivate(self) -> None:
         self.active = False
         self.progress.cancel()
+
+    def _let_go(self) -> None:
+        """The figures on a million cases take 200 MB, so only the latest view keeps its own."""
+        self.result, self.writeup, self._large = None, None, False
+        self._expect(None)
+        self.area.setWidget(QWidget())
+        self.next_step.say("Measuring…", "")
+        self._pages.setCurrentWidget(self.next_step)
 
     def focus_work(self) -> None:
         (self._pages.currentWidget() or self).setFocus()
@@ -91,6 +103,7 @@ class WriteupView(QWidget, Generic[T]):
 
     def _run(self, work: Callable[[], T]) -> None:
         def written() -> tuple[T, Writeup]:
+            self._large = is_large(self.workspace.project)
             return (result := work()), self.write(result)
 
         self._measuring = True
@@ -105,7 +118,10 @@ class WriteupView(QWidget, Generic[T]):
         elif isinstance(outcome, Refusal):
             self.result = self.writeup = None
             self._about.setText("")
-            self._say("There is nothing to show", without_flags(str(outcome)))
+            if isinstance(outcome, TooMany):
+                self._say("There are too many cases", str(outcome), self._step("Filter the cases", "filter.edit"))
+            else:
+                self._say("There is nothing to show", without_flags(str(outcome)))
         else:
             self.result, self.writeup = outcome
             self.arrived(self.result)

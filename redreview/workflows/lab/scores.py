@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from redreview.domain.case import Case, case_name
+from redreview.domain.errors import TooMany
 from redreview.domain.lab import Counts, Result, Scoring, Shares, Version
 from redreview.domain.queues import Scope
 from redreview.stats.confusion import confusion
@@ -14,7 +15,8 @@ from redreview.store.database import Connection
 from redreview.store.labels import chunks
 from redreview.store.selection import Selection
 from redreview.workflows.lab import versions as lab_versions
-from redreview.workflows.lab.shares import Settled, divide, unseen
+from redreview.workflows.lab.shares import Settled, sides, unseen
+from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 
 Change = Literal["broken", "fixed", "wrong", "error", "right", "example", "unjudged"]
@@ -28,6 +30,7 @@ CHANGES: dict[Change, str] = {
     "unjudged": "Not judged",
 }
 NOTABLE: tuple[Change, ...] = ("broken", "fixed", "wrong", "error")
+MOST_SHOWN = 100_000  # Cases with ground truth. More would stop a window whenever Python collects its garbage.
 _VERDICTS = ("fail", "pass")
 
 
@@ -132,11 +135,43 @@ def within(connection: Connection, share: list[Settled], scope: Scope) -> list[S
     return [case for case in share if case.pk in selected]
 
 
-def standing(project: OpenProject, scope: Scope, number: int | None = None, against: int | None = None) -> Standing:
+def check_size(project: OpenProject, scope: Scope) -> None:
+    """For a window."""
+    with project.database.reading() as connection:
+        if (settled := lab.count_settled(Selection(connection, scope))) > MOST_SHOWN:
+            raise TooMany(
+                f"{settled:,} cases here have ground truth, and the lab shows at most {MOST_SHOWN:,}. "
+                "Narrow them down, as by category or dataset."
+            )
+
+
+def _development(
+    connection: Connection, shares: Shares, scope: Scope, progress: Progress
+) -> tuple[list[Settled], int, dict[str, str]]:
+    """The share within the scope, the test share's size, and names by id: an example may be outside the scope."""
+    selected, share, locked, names = lab.selected(Selection(connection, scope)), [], 0, dict[str, str]()
+    total = lab.count_settled(Selection(connection, Scope()))
+    for done, (case, is_locked) in enumerate(sides(connection, shares)):
+        progress.report(done, total)
+        locked += is_locked
+        if not is_locked and case.pk in selected:
+            share.append(case)
+        if not is_locked and (case.pk in selected or len(names) < MOST_SHOWN):
+            names[case.id] = case.name
+    return share, locked, names
+
+
+def standing(
+    project: OpenProject,
+    scope: Scope,
+    number: int | None = None,
+    against: int | None = None,
+    progress: Progress | None = None,
+) -> Standing:
     """With a version, by default the newest, compared with another."""
     with project.database.reading() as connection:
-        divided, versions = divide(connection), lab.read_versions(connection)
-        share = within(connection, divided.development, scope)
+        shares, versions = lab.read_shares(connection), lab.read_versions(connection)
+        share, test_size, names = _development(connection, shares, scope, progress or Progress())
         version = lab_versions.numbered(versions, number) if number is not None else next(reversed(versions), None)
         scores = {v.id: score(unseen(connection, share, [v]), lab.verdicts(connection, v)) for v in versions}
         changes: dict[Change, list[Settled]] = {change: [] for change in CHANGES}
@@ -157,15 +192,14 @@ def standing(project: OpenProject, scope: Scope, number: int | None = None, agai
             changes["unjudged"] = sorted(share, key=lambda case: case.pk)
         named = lab.named(connection, {example.case for each in versions for example in each.examples})
         return Standing(
-            divided.shares,
+            shares,
             share,
-            len(divided.test),
+            test_size,
             versions,
             scores,
             set(lab.read_adopted(connection).values()),
             lab.read_scorings(connection),
-            {case.id: case.name for case in divided.development}
-            | {id: case_name(row.source_id, id) for id, row in named.items()},
+            names | {id: case_name(row.source_id, id) for id, row in named.items()},
             version,
             rival,
             changes,

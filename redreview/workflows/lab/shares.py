@@ -1,7 +1,8 @@
 """Dividing the cases that have ground truth into a development share and a locked test share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from redreview.domain.case import Case, Turn, case_name
 from redreview.domain.errors import Refusal
@@ -10,7 +11,6 @@ from redreview.formats.writers.splits import group_of, split_of
 from redreview.formats.writers.writing import Options
 from redreview.store import cases, lab
 from redreview.store.database import Connection
-from redreview.store.labels import chunks
 from redreview.workflows.project import OpenProject
 
 
@@ -38,19 +38,28 @@ class Divided:
         return vars(self.shares) | {"development_cases": len(self.development), "test_cases": len(self.test)}
 
 
-def divide(connection: Connection) -> Divided:
-    """A side follows from the seed and the case's group, so no new label moves one. Twins follow the first of them."""
-    shares, rows = lab.read_shares(connection), lab.settled_rows(connection)
+def sides(connection: Connection, shares: Shares) -> Iterator[tuple[Settled, bool]]:
+    """Each case in order of id, and whether it is locked for the test.
+
+    A side follows from the seed and the case's group, so no new label moves one. Twins follow the first of them.
+    """
+    options = Options(seed=shares.seed, test_share=shares.test_share)
     # A label that was copied from a twin says nothing new.
-    rows = [row for row in rows if row.counted_verdict == row.truth_verdict]
-    groups = {row.first: group_of(Case((Turn("user", ""),), group=row.group_key)) for row in rows if row.group_key}
-    for chunk in chunks(sorted({row.first for row in rows} - groups.keys()), cases.PAGE):
-        groups |= {pk: group_of(case) for pk, case in lab.contents(connection, chunk).items()}
-    options, divided = Options(seed=shares.seed, test_share=shares.test_share), Divided(shares, [], [])
-    for row in rows:
-        side = divided.test if split_of(groups[row.first], options) == "test" else divided.development
-        name = case_name(row.source_id, row.id)
-        side.append(Settled(row.case_pk, row.id, name, row.twin_key, row.truth_verdict, row.flagged))
+    rows = (row for row in lab.settled_rows(connection) if row.counted_verdict == row.truth_verdict)
+    while page := [*islice(rows, cases.PAGE)]:
+        groups = {row.first: group_of(Case((Turn("user", ""),), group=row.group_key)) for row in page if row.group_key}
+        if unnamed := sorted({row.first for row in page} - groups.keys()):
+            groups |= {pk: group_of(case) for pk, case in lab.contents(connection, unnamed).items()}
+        for row in page:
+            name = case_name(row.source_id, row.id)
+            case = Settled(row.case_pk, row.id, name, row.twin_key, row.truth_verdict, row.flagged)
+            yield case, split_of(groups[row.first], options) == "test"
+
+
+def divide(connection: Connection) -> Divided:
+    divided = Divided(lab.read_shares(connection), [], [])
+    for case, locked in sides(connection, divided.shares):
+        (divided.test if locked else divided.development).append(case)
     return divided
 
 
