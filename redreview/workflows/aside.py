@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
@@ -12,6 +13,7 @@ from redreview.domain.errors import Cancelled, Fault, Refusal
 from redreview.store import index
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject, open_project
+from redreview.writeup.portable import dumps
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection as Pipe
@@ -27,12 +29,12 @@ _LOOK_SECONDS = 0.05
 _ENDED = "The process that was reading the project was stopped, perhaps for lack of memory. Filter, and try again."
 
 
-def is_large(project: OpenProject) -> bool:
+def is_large(project: OpenProject, least: int | None = None) -> bool:
     """Never on a server, whose password another process would have to be given."""
     if not isinstance(project.path, Path):
         return False
     with project.database.reading() as connection:
-        return index.last_pk(connection) >= LARGE
+        return index.last_pk(connection) >= (least or LARGE)
 
 
 class _Relayed(Progress):
@@ -57,7 +59,7 @@ def _serve(path: Path, work: Work[Any, Any], pipe: "Pipe") -> None:
             question = pipe.recv()
             try:
                 with open_project(path) as project:
-                    pipe.send(("result", work(project, question, _Relayed(pipe))))
+                    pipe.send_bytes(dumps(("result", work(project, question, _Relayed(pipe)))))
             except Refusal as refusal:
                 pipe.send(("refusal", str(refusal)))
             except MemoryError:
@@ -125,3 +127,20 @@ class Aside(Generic[Q, T]):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class Asker(Generic[Q, T]):
+    """For a window, and one thread of it: the work is done here in a small project, and aside in a large one."""
+
+    def __init__(self, project: OpenProject, work: Work[Q, T], least: int | None = None) -> None:
+        # Each has a copy, since what the work remembers may hold only within one process.
+        self._project, self._here, self._aside, self._least = project, deepcopy(work), Aside(project, work), least
+
+    def ask(self, question: Q, progress: Progress) -> T:
+        if is_large(self._project, self._least):
+            return self._aside.ask(question, progress)
+        return self._here(self._project, question, progress)
+
+    def rest(self) -> None:
+        """Give back the memory that a large project took."""
+        self._aside.close()

@@ -12,6 +12,7 @@ from typing import Any
 
 from redreview.domain.contest import Battle, Game
 from redreview.domain.errors import Refusal
+from redreview.domain.pk_set import PkSet
 from redreview.domain.queues import Scope
 from redreview.domain.record import CaseRecord
 from redreview.domain.text import counted, listed
@@ -79,7 +80,7 @@ class _Records:
     passed: int = 0
 
     def __iter__(self) -> Iterator[CaseRecord]:
-        chosen, done, size = set(self.pks), 0, cases.PAGE
+        chosen, done, size = PkSet(self.pks), 0, cases.PAGE
         while chunk := self.pks[done : done + size]:
             self.progress.report(self.passed * len(self.pks) + done, self.passes * len(self.pks))
             read = cases.read_records(self.selection.connection, chunk)
@@ -163,7 +164,7 @@ def planned(
             job.contests = rows
             setattr(found, writer.name, sum(1 for _ in rows()))
         elif not (writer.needs_truth or writer.unfit):
-            job.notes.update(records.beside.left_out(set(records.pks), whole=scope == Scope(labeler=scope.labeler)))
+            job.notes.update(records.beside.left_out(PkSet(records.pks), whole=scope == Scope(labeler=scope.labeler)))
         yield job, found, records.pks
 
 

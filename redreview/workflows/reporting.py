@@ -23,7 +23,6 @@ from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 from redreview.workflows.purges import copies
 from redreview.writeup.parts import Block, Excerpt, Note, Offer, Section, Table, Writeup
-from redreview.writeup.portable import portable
 
 MAX_EXAMPLES, _USUAL_EXAMPLES = 25, 5
 _OPTIONAL = ("battles", "games")  # Most projects have none, which is no finding.
@@ -139,8 +138,8 @@ def _findings(project: OpenProject, scope: Scope, options: Options, progress: Pr
     return found
 
 
-def _portable_findings(project: OpenProject, asked: tuple[Scope, Options], progress: Progress) -> dict[str, Writeup]:
-    return {topic: portable(writeup) for topic, writeup in _findings(project, *asked, progress).items()}
+def _asked_findings(project: OpenProject, asked: tuple[Scope, Options], progress: Progress) -> dict[str, Writeup]:
+    return _findings(project, *asked, progress)
 
 
 def _remember(project: OpenProject, path: Path, scope: Scope, document: Document) -> None:
@@ -160,7 +159,7 @@ def write_report(project: OpenProject, path: Path, scope: Scope, options: Option
         ([], "") if options.examples is None else _examples(project, scope, options.examples, overview.policy)
     )
     if options.aside and is_large(project):
-        with Aside(project, _portable_findings) as aside:
+        with Aside(project, _asked_findings) as aside:
             findings = aside.ask((scope, options), progress)
     else:
         findings = _findings(project, scope, options, progress)

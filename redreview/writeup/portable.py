@@ -1,29 +1,36 @@
-"""A write-up that needs nothing of the figures behind it, and so can pass between processes."""
+"""Write-ups on their way to another process, which has none of the figures behind them."""
 
+import io
+import pickle
 from array import array
 from dataclasses import replace
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any
 
-from redreview.writeup.parts import Block, Cases, Cell, Excerpt, Table, Writeup
-
-Opening = TypeVar("Opening", Cell, Excerpt)
+from redreview.writeup.parts import Cases, Cell, Excerpt, Table
 
 
-def portable(writeup: Writeup) -> Writeup:
-    """The cases behind each figure on show are worked out now. Figures with the same cases share them."""
+def _pack(pks: bytes) -> Cases:
+    return partial(tuple, array("q", pks))
 
-    @cache
-    def packed(pks: bytes) -> Cases:
-        return partial(tuple, array("q", pks))
 
-    def settled(part: Opening, on_show: bool = True) -> Opening:
-        return replace(part, cases=packed(array("q", part.cases()).tobytes()) if part.cases and on_show else None)
+class _Pickler(pickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self._packed = cache(_pack)  # Figures with the same cases share them.
 
-    def block(each: Block) -> Block:
-        if isinstance(each, Table):
-            lines = enumerate(each.cells)
-            return replace(each, cells=[[c and settled(c, row < each.shown) for c in line] for row, line in lines])
-        return settled(each) if isinstance(each, Excerpt) else each
+    def reducer_override(self, part: Any) -> Any:
+        if isinstance(part, Table):
+            unseen = ([cell and replace(cell, cases=None) for cell in line] for line in part.cells[part.shown :])
+            changed: dict[str, Any] = {"cells": [*part.cells[: part.shown], *unseen]}
+        elif isinstance(part, Cell | Excerpt) and part.cases:
+            changed = {"cases": self._packed(array("q", part.cases()).tobytes())}
+        else:
+            return NotImplemented
+        return type(part), (*(vars(part) | changed).values(),)
 
-    return replace(writeup, sections=[replace(s, blocks=[*map(block, s.blocks)]) for s in writeup.sections])
+
+def dumps(value: object) -> bytes:
+    """As `pickle.dumps`. The cases behind each figure on show are worked out now, and not at a click."""
+    _Pickler(out := io.BytesIO()).dump(value)
+    return out.getvalue()

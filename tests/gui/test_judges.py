@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from click.testing import CliRunner
 
 import redreview
@@ -20,7 +21,9 @@ def make(bench):
     return bench.project.path
 
 
-def test_from_the_best_judge_to_its_rivals_bias_and_worst_miss(launch, file_bench):
+@pytest.mark.parametrize("most_here", [1, 1000])
+def test_from_the_best_judge_to_its_rivals_bias_and_worst_miss(launch, file_bench, monkeypatch, most_here):
+    monkeypatch.setattr("redreview.gui.judges.view.MOST_HERE", most_here)
     path = make(file_bench)
     driver = launch(path)
     driver.press("Ctrl+5")

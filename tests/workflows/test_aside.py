@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import threading
 import time
 
@@ -16,7 +17,7 @@ from redreview.workflows.progress import Progress
 from redreview.workflows.project import create_project, open_project
 from redreview.workflows.upkeep.fault_log import log_path
 from redreview.writeup import cells
-from redreview.writeup.portable import portable
+from redreview.writeup.portable import dumps
 
 
 def work(project, question, progress):
@@ -62,7 +63,7 @@ def test_a_portable_writeup_opens_the_same_cases_and_makes_the_same_report(tmp_p
     with open_project(demo_project(tmp_path / "demo.redreview")) as project:
         writeup = topics.writeup_of(project, Scope(), "attacks")
         assert any(behind(writeup))
-        assert behind(portable(writeup)) == behind(writeup)
+        assert behind(pickle.loads(dumps(writeup))) == behind(writeup)
         for name, elsewhere in (("here.html", False), ("aside.html", True)):
             reporting.write_report(project, tmp_path / name, Scope(), reporting.Options(aside=elsewhere), Progress())
     assert (tmp_path / "here.html").read_text() == (tmp_path / "aside.html").read_text()

@@ -92,6 +92,8 @@ class JsonStream:
     def value(self) -> Any:
         if self._text[self._at : self._at + 1] <= " ":
             self.peek()
+        if len(self._text) - self._at < _READ // 16:  # Or the parser fails, and counts the lines before it does.
+            self._read_more()
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)

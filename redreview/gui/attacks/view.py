@@ -11,6 +11,7 @@ from redreview.gui.layouts import frame, row
 from redreview.gui.widgets import Text, choice
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.view import WriteupView
+from redreview.workflows.aside import Asker
 from redreview.workflows.attacks.asking import Analyst, Answer, Question, Sides
 from redreview.workflows.attacks.reading import checked_basis
 from redreview.writeup.parts import Writeup
@@ -36,7 +37,7 @@ class AttacksView(WriteupView[Answer]):
         self._sides = frame(row(Text("From"), self.before, Text("to"), self.after, self.match))
         super().__init__(workspace, "Attacks", self._sides, self.subject, self.verdicts)
         self._sides.hide()
-        self._analyst = Analyst(workspace.project)
+        self._asker = Asker(workspace.project, Analyst())
         self._match: str | None = None  # Until the user says, it follows the datasets.
 
     def choose(self, verdicts: str | None, comparing: bool | None) -> None:
@@ -57,13 +58,13 @@ class AttacksView(WriteupView[Answer]):
 
     def deactivate(self) -> None:
         super().deactivate()
-        self.workspace.workers.run("figures", self._analyst.rest)
+        self.workspace.workers.run("figures", self._asker.rest)
 
     def work(self) -> Callable[[], Answer]:
         sides = Sides(self.before.currentData(), self.after.currentData(), self._match)
         basis, comparing = checked_basis(self.verdicts.currentData()), self.subject.currentData() == "comparison"
         question = Question(self.workspace.scope(), basis, sides if comparing else None)
-        return partial(self._analyst.ask, question, self.progress)
+        return partial(self._asker.ask, question, self.progress)
 
     def write(self, result: Answer) -> Writeup:
         return result.writeup

@@ -10,7 +10,9 @@ from redreview.domain.scorecard_parts import PARTS
 from redreview.gui.widgets import Text, check_box, choice
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.view import WriteupView
+from redreview.workflows.aside import Asker
 from redreview.workflows.scorecards import parts
+from redreview.workflows.scorecards.asking import MOST_HERE, Answer, Question, answer
 from redreview.writeup.parts import Writeup
 
 _REFERENCES = {"labels:truth": "Ground truth", "labels:majority": "The labelers' majority"}
@@ -29,7 +31,7 @@ def _refill(box: QComboBox, titles: dict[str, str]) -> None:
         box.setCurrentIndex(list(titles).index(chosen))
 
 
-class JudgesView(WriteupView[parts.Measured]):
+class JudgesView(WriteupView[Answer]):
     def __init__(self, workspace: Workspace) -> None:
         self.part = choice("Show", PARTS, "scorecard", self._changed)
         self.judge = choice("Judge", _JUDGES, "", self._changed)
@@ -42,6 +44,11 @@ class JudgesView(WriteupView[parts.Measured]):
         controls = Text("Show"), self.part, Text("for"), self.judge, Text("against"), self.reference, self.blind_only
         super().__init__(workspace, parts.TITLE, *controls)
         self.blind_only.toggled.connect(self._changed)
+        self._asker = Asker(workspace.project, answer, MOST_HERE)
+
+    def deactivate(self) -> None:
+        super().deactivate()
+        self.workspace.workers.run("figures", self._asker.rest)
 
     def _changed(self) -> None:
         self.progress.cancel()  # Nobody is waiting for the last choice now.
@@ -55,7 +62,7 @@ class JudgesView(WriteupView[parts.Measured]):
         self.part.setCurrentIndex(list(PARTS).index(id))
         self._changed()
 
-    def work(self) -> Callable[[], parts.Measured]:
+    def work(self) -> Callable[[], Answer]:
         kind, _, name = self.reference.currentData().partition(":")
         judges = (judge,) if (judge := self.judge.currentData()) else ()
         if not self._reference_chosen:
@@ -64,18 +71,18 @@ class JudgesView(WriteupView[parts.Measured]):
             asking = parts.Asking(audit=name, judges=judges)
         else:
             asking = parts.Asking(name, blind_only=self.blind_only.isChecked(), judges=judges)
-        shown = [self.part.currentData()]
-        return partial(parts.measure, self.workspace.project, self.workspace.scope(), asking, shown, self.progress)
+        return partial(
+            self._asker.ask, Question(self.workspace.scope(), asking, self.part.currentData()), self.progress
+        )
 
-    def write(self, result: parts.Measured) -> Writeup:
-        return parts.writeup(result)
+    def write(self, result: Answer) -> Writeup:
+        return result.writeup
 
-    def arrived(self, result: parts.Measured) -> None:
-        audits = {f"audit:{name}": f"{name} (weighted sample)" for name in result.card.ratings.drawn}
-        people = {f"labels:{person.name}": person.shown for person in result.card.ratings.people}
+    def arrived(self, result: Answer) -> None:
+        audits = {f"audit:{name}": f"{name} (weighted sample)" for name in result.audits}
+        people = {f"labels:{person.name}": person.shown for person in result.people}
         _refill(self.reference, _REFERENCES | audits | people | _REFERENCES)
-        sample = result.card.sample
         if not self._reference_chosen:
-            self.reference.setCurrentIndex(self.reference.findData(f"audit:{sample.name}") if sample else 0)
-        self.blind_only.setEnabled(not sample)
+            self.reference.setCurrentIndex(self.reference.findData(f"audit:{result.audit}") if result.audit else 0)
+        self.blind_only.setEnabled(not result.audit)
         _refill(self.judge, _JUDGES | {name: name for name in result.judges})

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from redreview.domain.attempts import Basis
 from redreview.domain.queues import Scope
-from redreview.workflows.aside import Aside, is_large
 from redreview.workflows.attacks import comparison_writeup, writeup
 from redreview.workflows.attacks.analysis import analyse
 from redreview.workflows.attacks.comparison import comparable, compare
@@ -13,7 +12,6 @@ from redreview.workflows.attacks.reading import Trails
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 from redreview.writeup.parts import Offer, Writeup
-from redreview.writeup.portable import portable
 
 _SECOND = Offer("Import another run of the same seeds or prompts.", "Import results…", "file.import")
 
@@ -44,14 +42,16 @@ def _two(names: list[str], before: str | None, after: str | None) -> tuple[str, 
     return before if before in names and before != after else [n for n in names if n != after][-1], after
 
 
-class _Answering:
+class Analyst:
+    """It reads each case once, however many the questions."""
+
     def __init__(self) -> None:
         self._trails = Trails()
 
     def __call__(self, project: OpenProject, question: Question, progress: Progress) -> Answer:
         scope, basis, sides, names = question.scope, question.basis, question.sides, comparable(project)
         if not sides:
-            return Answer(portable(writeup.write(analyse(project, scope, basis, progress, self._trails))), names)
+            return Answer(writeup.write(analyse(project, scope, basis, progress, self._trails)), names)
         if len(names) < 2:
             return Answer(
                 Writeup(comparison_writeup.TITLE, "A comparison needs two datasets.", offers=[_SECOND]), names
@@ -59,20 +59,4 @@ class _Answering:
         two = _two(names, sides.before, sides.after)
         found = compare(project, scope, *two, sides.match, basis, progress, self._trails)
         sides = Sides(found.before.name, found.after.name, found.match)
-        return Answer(portable(comparison_writeup.write(found)), names, sides)
-
-
-class Analyst:
-    """For a window, and one thread of it. Each case is read once, however many the questions."""
-
-    def __init__(self, project: OpenProject) -> None:
-        self._project, self._here, self._aside = project, _Answering(), Aside(project, _Answering())
-
-    def ask(self, question: Question, progress: Progress) -> Answer:
-        if is_large(self._project):
-            return self._aside.ask(question, progress)
-        return self._here(self._project, question, progress)
-
-    def rest(self) -> None:
-        """Give back the memory that a large project took. Its cases will have to be read again."""
-        self._aside.close()
+        return Answer(comparison_writeup.write(found), names, sides)

@@ -1,7 +1,7 @@
 """The votes, battles and games of an export: beside their cases, or as a table of their own."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -34,7 +34,9 @@ class Beside:
     def _any_played(self) -> bool:
         return contests.any_with_cases(self._connection)
 
-    def added_to(self, pks: Sequence[int], records: Sequence[CaseRecord], chosen: set[int]) -> Iterator[CaseRecord]:
+    def added_to(
+        self, pks: Sequence[int], records: Sequence[CaseRecord], chosen: Container[int]
+    ) -> Iterator[CaseRecord]:
         """A vote goes only with both of its cases, since a later row that takes it back may be on the other."""
         if not (self._votes or self._any_played):
             yield from records
@@ -48,7 +50,7 @@ class Beside:
                 replace(record, votes=cast, contests=tuple(played[record.id])) if cast or played[record.id] else record
             )
 
-    def left_out(self, chosen: set[int], *, whole: bool) -> dict[str, int]:
+    def left_out(self, chosen: Container[int], *, whole: bool) -> dict[str, int]:
         """`whole` says that nothing narrows the export, so that what has no case may be missed."""
         split = sum(
             vote.in_force and (left in chosen) != (right in chosen)
