@@ -2,21 +2,22 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from redreview.domain.assignment import Plan, Role, distinct_names
-from redreview.domain.dealing import Seats, deal, lean, least_loaded
+from redreview.domain.assignment import Plan, distinct_names
+from redreview.domain.dealing import deal, least_loaded
 from redreview.domain.errors import Refusal
 from redreview.domain.filters import parse
 from redreview.domain.label import Labeler, new_id
 from redreview.domain.location import Server
+from redreview.domain.pk_set import PkSet
 from redreview.domain.queues import Queue, Scope
-from redreview.domain.text import checked_name, counted, fold, listed, one_line, shorten
+from redreview.domain.text import checked_name, fold, listed, one_line, shorten
 from redreview.store import assignments, labels, listing, queues, seats, setup
 from redreview.store.bulk import PAUSE_SECONDS
 from redreview.store.database import Connection
@@ -24,17 +25,13 @@ from redreview.store.seats import Team
 from redreview.store.selection import Selection
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
+from redreview.workflows.queue_layout import DECIDED, lay_out
 
 if TYPE_CHECKING:
     from redreview.store.staging import Staging
 
-_DECIDED = "is:adjudicated -is:disputed"
 _AT_ONCE = 2000  # Cases that one transaction shares out before a label would notice.
 Begin = Callable[[], AbstractContextManager[Connection]]
-
-
-def _matching(connection: Connection, filter: str) -> Sequence[int]:
-    return listing.case_pks(Selection(connection, Scope(filter=filter)))
 
 
 def pools_by_default(project: OpenProject) -> bool:
@@ -50,55 +47,8 @@ def shares_an_audit(filter: str) -> bool:
 def count_available(project: OpenProject, filter: str) -> tuple[int, int]:
     """The cases that a filter would put in a queue, and the adjudicated ones that could be checks or practice."""
     with project.database.reading() as connection:
-        matching, decided = (listing.count(Selection(connection, Scope(filter=f)), "")[0] for f in (filter, _DECIDED))
+        matching, decided = (listing.count(Selection(connection, Scope(filter=f)), "")[0] for f in (filter, DECIDED))
         return matching, decided
-
-
-def _in_order(connection: Connection, plan: Plan, shuffled: list[int]) -> list[int]:
-    if plan.order == "random":
-        return shuffled
-    keys: dict[int, tuple[Any, ...]] = {}
-    for chunk in labels.chunks(shuffled):
-        leans = {pk: lean(votes.values()) for pk, votes in seats.panel_votes(connection, chunk).items()}
-        if plan.order == "unsure":
-            keys |= {pk: (value is None, abs(value or 0)) for pk, value in leans.items()}
-        else:
-            known = seats.severities(connection, chunk)
-            keys |= {pk: (-harm, not flagged, -(leans[pk] or 0)) for pk, (harm, flagged) in known.items()}
-    return sorted(shuffled, key=keys.__getitem__)
-
-
-def _lay_out(connection: Connection, plan: Plan, random: Random) -> Iterator[tuple[int, Seats]]:
-    """Each case with its role, position and the labels that it wants."""
-    matching = list(_matching(connection, plan.filter))
-    known: list[int] = []
-    if needed := plan.checks + plan.practice:
-        known, alike = list(_matching(connection, _DECIDED)), set(matching)
-        if len(known) < needed:
-            raise Refusal(
-                f"Checks and practice need {counted(needed, 'adjudicated case')}, and this project has {len(known):,}. "
-                "Adjudicate more cases, or ask for fewer."
-            )
-        random.shuffle(known)
-        # A case is no check for someone who has labelled it, and one that matches the filter stands out least.
-        met = Counter(seats.labelled_by(connection, plan.labelers))
-        known = sorted(known, key=lambda pk: (met[pk], pk not in alike))[:needed]
-    work = sorted(set(matching) - set(known))
-    if not work:
-        cause = "Checks and practice take every case" if matching else "No case matches the filter"
-        raise Refusal(f"{cause}, so the queue would have no work. Choose other cases.")
-    random.shuffle(work)
-    overlapping = set(work[: round(plan.overlap * len(work))])
-    random.shuffle(work)
-    size = len(work) + plan.checks
-    checks = dict(zip(random.sample(range(size), plan.checks), known, strict=False))
-    ordered = iter(_in_order(connection, plan, work))
-    for position, pk in enumerate(known[plan.checks :], -plan.practice):
-        yield pk, Seats(0, "practice", position)
-    for position in range(size):
-        role: Role = "check" if position in checks else "work"
-        pk = checks.get(position) or next(ordered)
-        yield pk, Seats(0 if role == "check" else plan.labels_per_case if pk in overlapping else 1, role, position)
 
 
 def create_queue(project: OpenProject, name: str, plan: Plan, progress: Progress | None = None) -> Queue:
@@ -133,7 +83,7 @@ def _fill(
     random, load = Random(plan.seed), Counter[int]()
     with reading() as connection:
         _check_name(connection, queue)
-        laid_out, since = dict(_lay_out(connection, plan, random)), seats.last_label(connection)
+        laid_out, since = lay_out(connection, plan, random), seats.last_label(connection)
     with writing() as connection:
         if stage:
             for name in (*plan.labelers, *plan.former):
@@ -142,11 +92,11 @@ def _fill(
         team = seats.read_team(connection, queues.read_shared(connection, queue)[0], plan)
 
     def place(connection: Connection, pks: Sequence[int]) -> None:
-        seats.add_places(connection, team, {pk: laid_out[pk] for pk in pks})
+        seats.add_places(connection, team, {pk: laid_out.seats(pk) for pk in pks})
         assignments.take_stock(connection, pks)
 
-    steps = [partial(place, pks=chunk) for chunk in labels.chunks(sorted(laid_out))]
-    for chunk in () if plan.pooled else labels.chunks(list(laid_out)):
+    steps = [partial(place, pks=chunk) for chunk in labels.chunks(laid_out.by_pk())]
+    for chunk in () if plan.pooled else labels.chunks(laid_out.pks):
         steps.append(partial(_deal, team=team, pks=chunk, load=load, random=random, new=team.active))
     for done, step in enumerate(steps):
         progress.report(done, len(steps))
@@ -217,9 +167,9 @@ def reassign(
         team = seats.read_team(connection, queue_pk, plan)
         pks = seats.places(connection, team)
         # A newcomer's earlier labels now count.
-        labels.rederive(
-            connection, sorted({*pks} & {*labels.answered_cases(connection)}), setup.read_policy(connection)
-        )
+        placed = PkSet(pks)
+        answered = [pk for pk in labels.answered_cases(connection) if pk in placed]
+        labels.rederive(connection, answered, setup.read_policy(connection))
         if plan.pooled:
             if source and not leave:
                 raise Refusal("A pooled queue has no cases dealt out to move. Add labelers to it, or let one leave.")

@@ -35,7 +35,8 @@ def test_the_first_case_waits_for_no_heavy_library_and_for_no_other_command(demo
 
 def test_an_action_waits_for_its_imports_and_keys_meanwhile_label_nothing(review, monkeypatch):
     ana = review()
-    assert NEEDS.keys() <= {action.id for _, action in ana.window.table.listed()}
+    ids = {action.id for _, action in ana.window.table.listed()}
+    assert NEEDS.keys() <= ids | {id.partition(".")[0] for id in ids}
     assert all(map(find_spec, NEEDS.values()))
     monkeypatch.setitem(NEEDS, "view.adjudicate", "colorsys")
     monkeypatch.delitem(sys.modules, "colorsys", raising=False)

@@ -101,7 +101,7 @@ class ActionTable:
         action = self._made[id][0]
         if self._loading or not action.enabled():
             return
-        if id not in NEEDS or NEEDS[id] in sys.modules:
+        if not (needed := NEEDS.get(id) or NEEDS.get(id.partition(".")[0])) or needed in sys.modules:
             action.run()
             return
 
@@ -115,7 +115,7 @@ class ActionTable:
 
         self._loading = True
         self._window.setCursor(Qt.CursorShape.BusyCursor)
-        self._window.files.workers.run("imports", lambda: import_module(NEEDS[id]), loaded, loaded)
+        self._window.files.workers.run("imports", lambda: import_module(needed), loaded, loaded)
 
     def listed(self) -> list[tuple[str, Action]]:
         """Each action with the name of its menu."""

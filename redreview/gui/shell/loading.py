@@ -3,19 +3,19 @@
 Only modules without Qt belong here: PySide sets its types up on first use, which two threads must not do at once.
 """
 
-# By the id of the action. Each brings in NumPy, SciPy or pydantic.
+# By the id of the action, or the part of it before the dot. Each brings in NumPy, SciPy or pydantic.
 NEEDS = {
     id: f"redreview.workflows.{module}"
     for module, ids in {
         "agreement_writeup": ["view.agreement"],
-        "scorecards.parts": ["view.judges"],
-        "audit.writeup": ["view.audit"],
-        "attacks.writeup": ["view.attacks"],
-        "rankings.game_writeup": ["view.rankings"],
-        "team_words": ["view.team", "team.reassign"],
+        "scorecards.asking": ["view.judges", "judges"],
+        "audit.writeup": ["view.audit", "audit"],
+        "attacks.asking": ["view.attacks", "attacks"],
+        "rankings.game_writeup": ["view.rankings", "rankings"],
+        "team_words": ["view.team", "team.new", "team.reassign"],
         "runs.history": ["view.runs"],
         "play.rounds": ["view.play"],
-        "lab.files": ["view.lab"],
+        "lab.files": ["view.lab", "lab"],
         "runs.plan": ["runs.judge"],
         "campaigns.plan": ["campaign.start"],
         "replays.plan": ["transfer.run", "transfer.try"],

@@ -9,6 +9,7 @@ from redreview.domain.audit import DEFAULT_SIZE, MAX_SEED, MIN_SIZE, Audit, Stra
 from redreview.domain.errors import Refusal
 from redreview.domain.label import new_id, now
 from redreview.domain.queues import Queue, Scope, audit_queue
+from redreview.domain.sorting import sorted_in_runs
 from redreview.domain.text import checked_name, counted, one_line
 from redreview.stats.stratified import Forecast, allocation, draw, forecast, stratify
 from redreview.store import audits, labels, listing, queues
@@ -147,8 +148,8 @@ def draw_audit(
         budget = population.budget(size)
         strata, place = stratify(population.patterns, budget.size)
         members: list[list[int]] = [[] for _ in strata]
-        for row in sorted(rows, key=lambda row: row.id):
-            members[place[pattern[row.votes]]].append(row.case_pk)
+        for _, pk, votes in sorted_in_runs((row.id, row.case_pk, row.votes) for row in rows):
+            members[place[pattern[votes]]].append(pk)
         audit = Audit(budget.size, budget.size, seed, population.filter, population.judges, strata, now())
         queues.add_queue(connection, queue := audit_queue(new_id(), _name(connection, name), audit))
         order = [pk for _, pk in draw(strata, members, seed)]
