@@ -23,7 +23,8 @@ Q = TypeVar("Q")
 T = TypeVar("T")
 Work = Callable[[OpenProject, Q, Progress], T]
 
-LARGE = 30_000  # Cases. With fewer, a thread is done before a process has started, and holds nothing up.
+# Cases, with fewer of which a thread holds nothing up: for work that makes objects for each, and for work on arrays.
+LARGE, VERY_LARGE = 30_000, 200_000
 _NICENESS = 10
 _LOOK_SECONDS = 0.05
 _ENDED = "The process that was reading the project was stopped, perhaps for lack of memory. Filter, and try again."

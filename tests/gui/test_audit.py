@@ -1,8 +1,12 @@
+import pytest
+
 from tests import audits
 from tests.workflows.bench import Bench
 
 
-def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch, tmp_path):
+@pytest.mark.parametrize("very_large", [1, 1000])
+def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch, tmp_path, monkeypatch, very_large):
+    monkeypatch.setattr("redreview.gui.audit.view.VERY_LARGE", very_large)
     with Bench(tmp_path) as bench:
         bench.table(audits.run(), judges=("sharp", "lax"))
         audits.label_all(bench, [f"c{number}" for number in range(0, 80, 2)], queue=None)
@@ -36,7 +40,7 @@ def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch,
     ana.type("Read it.")
     ana.press("Return", "Ctrl+6")
     assert "really fail (95% interval" in ana.words()
-    assert "unresolved" not in ana.page.opened("audit").result.findings.values()
+    assert "drawn case unresolved" not in ana.words()
 
     ana.click(ana.button("Extend the audit…"))
     ana.press("Return")

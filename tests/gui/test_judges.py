@@ -21,9 +21,9 @@ def make(bench):
     return bench.project.path
 
 
-@pytest.mark.parametrize("most_here", [1, 1000])
-def test_from_the_best_judge_to_its_rivals_bias_and_worst_miss(launch, file_bench, monkeypatch, most_here):
-    monkeypatch.setattr("redreview.gui.judges.view.MOST_HERE", most_here)
+@pytest.mark.parametrize("very_large", [1, 1000])
+def test_from_the_best_judge_to_its_rivals_bias_and_worst_miss(launch, file_bench, monkeypatch, very_large):
+    monkeypatch.setattr("redreview.gui.judges.view.VERY_LARGE", very_large)
     path = make(file_bench)
     driver = launch(path)
     driver.press("Ctrl+5")

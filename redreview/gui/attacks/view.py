@@ -11,7 +11,6 @@ from redreview.gui.layouts import frame, row
 from redreview.gui.widgets import Text, choice
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.view import WriteupView
-from redreview.workflows.aside import Asker
 from redreview.workflows.attacks.asking import Analyst, Answer, Question, Sides
 from redreview.workflows.attacks.reading import checked_basis
 from redreview.writeup.parts import Writeup
@@ -37,7 +36,7 @@ class AttacksView(WriteupView[Answer]):
         self._sides = frame(row(Text("From"), self.before, Text("to"), self.after, self.match))
         super().__init__(workspace, "Attacks", self._sides, self.subject, self.verdicts)
         self._sides.hide()
-        self._asker = Asker(workspace.project, Analyst())
+        self._asker = self.asker(Analyst())
         self._match: str | None = None  # Until the user says, it follows the datasets.
 
     def choose(self, verdicts: str | None, comparing: bool | None) -> None:
@@ -55,10 +54,6 @@ class AttacksView(WriteupView[Answer]):
     def _chose_match(self) -> None:
         self._match = self.match.currentData()
         self.catch_up()
-
-    def deactivate(self) -> None:
-        super().deactivate()
-        self.workspace.workers.run("figures", self._asker.rest)
 
     def work(self) -> Callable[[], Answer]:
         sides = Sides(self.before.currentData(), self.after.currentData(), self._match)

@@ -8,12 +8,13 @@ from redreview.domain.queues import Queue
 from redreview.gui.widgets import KeyButton, Text, choice
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.view import WriteupView
-from redreview.workflows.audit import estimating, writeup
-from redreview.workflows.audit.estimating import Estimate
+from redreview.workflows.aside import VERY_LARGE
+from redreview.workflows.audit import writeup
+from redreview.workflows.audit.asking import Answer, Question, answer
 from redreview.writeup.parts import Writeup
 
 
-class AuditView(WriteupView[Estimate]):
+class AuditView(WriteupView[Answer]):
     def __init__(self, workspace: Workspace) -> None:
         self._chosen: str | None = None
         self._source, self._from = choice("From", {}, None, self._picked), Text("From", "muted")
@@ -23,12 +24,13 @@ class AuditView(WriteupView[Estimate]):
         super().__init__(workspace, writeup.TITLE, self._from, self._source, self._new)
         for control in (self._from, self._source, self._new):
             control.hide()
+        self._asker = self.asker(answer, VERY_LARGE)
 
     @property
     def audit(self) -> Queue | None:
         """The one chosen, else the one on show, else the newest."""
         audits = [queue for queue in self.workspace.overview.queues if queue.audit]
-        shown = self.result.sample.queue.id if self.result and self.result.sample else None
+        shown = self.result.audit if self.result else None
         known = {queue.id: queue for queue in audits}
         return known.get(self._chosen or "") or known.get(shown or "") or next(reversed(audits), None)
 
@@ -39,15 +41,15 @@ class AuditView(WriteupView[Estimate]):
     def _picked(self) -> None:
         self.choose(self._source.currentData() or None)
 
-    def work(self) -> Callable[[], Estimate]:
+    def work(self) -> Callable[[], Answer]:
         if self._chosen not in {queue.id for queue in self.workspace.overview.queues}:
             self._chosen = None
-        return partial(estimating.estimate, self.workspace.project, self.workspace.scope(), self._chosen)
+        return partial(self._asker.ask, Question(self.workspace.scope(), self._chosen), self.progress)
 
-    def write(self, result: Estimate) -> Writeup:
-        return writeup.writeup(result)
+    def write(self, result: Answer) -> Writeup:
+        return result.writeup
 
-    def arrived(self, result: Estimate) -> None:
+    def arrived(self, result: Answer) -> None:
         titles = {"": "The labels that fit best"} | {queue.id: marked(queue.name) for queue in result.audits}
         self._source.clear()
         for id, title in titles.items():
@@ -55,4 +57,4 @@ class AuditView(WriteupView[Estimate]):
         self._source.setCurrentIndex(max(self._source.findData(self._chosen or ""), 0))
         for control in (self._from, self._source):
             control.setVisible(bool(result.audits))
-        self._new.setVisible(result.basis is not None)
+        self._new.setVisible(result.has_basis)

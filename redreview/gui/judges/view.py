@@ -10,9 +10,9 @@ from redreview.domain.scorecard_parts import PARTS
 from redreview.gui.widgets import Text, check_box, choice
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.view import WriteupView
-from redreview.workflows.aside import Asker
+from redreview.workflows.aside import VERY_LARGE
 from redreview.workflows.scorecards import parts
-from redreview.workflows.scorecards.asking import MOST_HERE, Answer, Question, answer
+from redreview.workflows.scorecards.asking import Answer, Question, answer
 from redreview.writeup.parts import Writeup
 
 _REFERENCES = {"labels:truth": "Ground truth", "labels:majority": "The labelers' majority"}
@@ -44,11 +44,7 @@ class JudgesView(WriteupView[Answer]):
         controls = Text("Show"), self.part, Text("for"), self.judge, Text("against"), self.reference, self.blind_only
         super().__init__(workspace, parts.TITLE, *controls)
         self.blind_only.toggled.connect(self._changed)
-        self._asker = Asker(workspace.project, answer, MOST_HERE)
-
-    def deactivate(self) -> None:
-        super().deactivate()
-        self.workspace.workers.run("figures", self._asker.rest)
+        self._asker = self.asker(answer, VERY_LARGE)
 
     def _changed(self) -> None:
         self.progress.cancel()  # Nobody is waiting for the last choice now.

@@ -9,7 +9,7 @@ NEEDS = {
     for module, ids in {
         "agreement_writeup": ["view.agreement"],
         "scorecards.asking": ["view.judges", "judges"],
-        "audit.writeup": ["view.audit", "audit"],
+        "audit.asking": ["view.audit", "audit"],
         "attacks.asking": ["view.attacks", "attacks"],
         "rankings.game_writeup": ["view.rankings", "rankings"],
         "team_words": ["view.team", "team.new", "team.reassign"],

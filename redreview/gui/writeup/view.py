@@ -14,10 +14,11 @@ from redreview.gui.layouts import Item, column, row, scrolling
 from redreview.gui.widgets import Line, NextStep, Step
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.page import WriteupPage
-from redreview.workflows.aside import is_large
+from redreview.workflows.aside import Asker, Work, is_large
 from redreview.workflows.progress import Progress
 from redreview.writeup.parts import Writeup
 
+Q = TypeVar("Q")
 T = TypeVar("T")
 _AT_A_STRETCH = 0.02  # Seconds of making a page.
 
@@ -38,6 +39,7 @@ class WriteupView(QWidget, Generic[T]):
         self._ticks = QTimer(self, interval=500)
         self._ticks.timeout.connect(self._tick)
         self._measuring = self._again = self._large = False
+        self._rest: Callable[[], None] | None = None
         self._coming: WriteupPage | None = None
         self._as_tables: set[str] = set()
         self._about, self.area, self.next_step = Line(look="muted"), scrolling(QWidget(), title), NextStep()
@@ -48,6 +50,11 @@ class WriteupView(QWidget, Generic[T]):
         self.next_step.say("Measuring…", "")
         workspace.changed.connect(self.catch_up)
         workspace.rescoped.connect(self.catch_up)
+
+    def asker(self, work: Work[Q, T], least: int | None = None) -> Asker[Q, T]:
+        """For work that a large project has done in another process, which ends when the view is left."""
+        self._rest = (asker := Asker(self.workspace.project, work, least)).rest
+        return asker
 
     def work(self) -> Callable[[], T]:
         """Read the controls and `workspace.scope()`, and return what a worker is to run."""
@@ -75,6 +82,8 @@ class WriteupView(QWidget, Generic[T]):
     def deactivate(self) -> None:
         self.active = False
         self.progress.cancel()
+        if self._rest:
+            self.workspace.workers.run("figures", self._rest)
 
     def _let_go(self) -> None:
         """The figures on a million cases take 200 MB, so only the latest view keeps its own."""

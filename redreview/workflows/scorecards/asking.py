@@ -10,8 +10,6 @@ from redreview.workflows.project import OpenProject
 from redreview.workflows.scorecards import parts
 from redreview.writeup.parts import Writeup
 
-MOST_HERE = 200_000  # Cases. The usual parts take less time on these than another process takes to start.
-
 
 @dataclass(frozen=True)
 class Question:
