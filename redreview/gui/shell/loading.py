@@ -12,7 +12,7 @@ NEEDS = {
         "audit.asking": ["view.audit", "audit"],
         "attacks.asking": ["view.attacks", "attacks"],
         "rankings.game_writeup": ["view.rankings", "rankings"],
-        "team_words": ["view.team", "team.new", "team.reassign"],
+        "team_words": ["view.team", "team.new", "team.reassign", "team.remove"],
         "runs.history": ["view.runs"],
         "play.rounds": ["view.play"],
         "lab.files": ["view.lab", "lab"],
