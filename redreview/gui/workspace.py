@@ -54,6 +54,7 @@ class Workspace(QObject):
     link_changed = Signal()  # The server went or came back, or what waits for it has changed.
     delivered = Signal(object)  # The Delivery of the labels that an earlier sitting could not send.
     rescoped = Signal()  # The filter, or what may be seen.
+    finishing = Signal()  # All work is about to be waited for.
     reverted = Signal(object, bool)  # The Saving, and whether it was a redo.
     said = Signal(str)
     failed = Signal(object)
@@ -320,4 +321,5 @@ class Workspace(QObject):
         self._write_seen()
         if self._place_timer.isActive():
             self._write_place()
+        self.finishing.emit()
         self.workers.finish()

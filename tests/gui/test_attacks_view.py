@@ -1,11 +1,13 @@
 """The Attacks view, by keys."""
 
 import multiprocessing
+import time
 
 import pytest
 
 from redreview.gui.writeup.exhibit import Exhibit
 from redreview.workflows import aside
+from redreview.workflows.attacks import asking
 from tests.campaigns import attempt
 from tests.samples import write_json
 
@@ -64,3 +66,21 @@ def test_in_a_large_project_only_the_latest_view_keeps_its_figures(review, monke
     window.page.show_view("agreement")
     window.settle()
     assert window.words() == said
+
+
+def test_closing_stops_the_measuring_rather_than_wait_for_it(review, monkeypatch, qtbot):
+    seen = []
+
+    def endless(project, scope, basis, progress, trails):
+        seen.append("begun")
+        for _ in range(2000):
+            progress.report(0, 0)
+            time.sleep(0.01)
+        seen.append("waited for")
+
+    monkeypatch.setattr(asking, "analyse", endless)
+    window = review(attempt("a", [("rephrase", True)]))
+    window.press("Ctrl+7", wait=False)
+    qtbot.waitUntil(lambda: bool(seen))
+    window.press("Ctrl+Q", wait=False)
+    assert (window.window.isVisible(), seen) == (False, ["begun"])

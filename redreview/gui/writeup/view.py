@@ -38,6 +38,8 @@ class WriteupView(QWidget, Generic[T]):
         self.progress = Progress()  # Each `work` has a new one, which is cancelled when the view is left.
         self._ticks = QTimer(self, interval=500)
         self._ticks.timeout.connect(self._tick)
+        self._resume = QTimer(self, singleShot=True)
+        self._resume.timeout.connect(self.activate)
         self._measuring = self._again = self._large = False
         self._rest: Callable[[], None] | None = None
         self._coming: WriteupPage | None = None
@@ -50,6 +52,7 @@ class WriteupView(QWidget, Generic[T]):
         self.next_step.say("Measuring…", "")
         workspace.changed.connect(self.catch_up)
         workspace.rescoped.connect(self.catch_up)
+        workspace.finishing.connect(self._pause)
 
     def asker(self, work: Work[Q, T], least: int | None = None) -> Asker[Q, T]:
         """For work that a large project has done in another process, which ends when the view is left."""
@@ -81,9 +84,16 @@ class WriteupView(QWidget, Generic[T]):
 
     def deactivate(self) -> None:
         self.active = False
+        self._resume.stop()
         self.progress.cancel()
         if self._rest:
             self.workspace.workers.run("figures", self._rest)
+
+    def _pause(self) -> None:
+        """So that closing waits for no figure. If the window stays, the measuring begins again."""
+        if self.active and self._measuring:
+            self.deactivate()
+            self._resume.start()
 
     def _let_go(self) -> None:
         """The figures on a million cases take 200 MB, so only the latest view keeps its own."""
@@ -101,6 +111,8 @@ class WriteupView(QWidget, Generic[T]):
         if not self.active or self.workspace.blind:
             return
         self._about.setText("Measuring…")
+        if self.result is None:  # A refusal may no longer hold.
+            self.next_step.say("Measuring…", "")
         if self._measuring:
             self._again = True
         else:
