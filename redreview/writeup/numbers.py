@@ -33,10 +33,11 @@ def _finer(value: float, unit: Unit, more: int) -> str:
 
 
 def _more_decimals(figure: Figure, unit: Unit) -> int:
-    """As few as tell the limits apart: "94% to 94%" would claim certainty."""
-    if (low := figure.low) is None or (high := figure.high) is None or number(low, unit) != number(high, unit):
+    """So that the interval is two of its last digit wide: "94% to 94%" would claim certainty."""
+    if figure.low is None or figure.high is None or unit not in ("share", "coefficient", "fine"):
         return 0
-    return next((more for more in (1, 2) if _finer(low, unit, more) != _finer(high, unit, more)), 0)
+    width = (figure.high - figure.low) * 10 ** _DIGITS.get(unit, 2)
+    return 0 if width < 1e-6 else (width < 2) + (width < 0.2)
 
 
 def estimate(figure: Figure, unit: Unit = "share") -> str:
