@@ -42,6 +42,10 @@ def drafted(path: Path, build: Fill) -> Iterator[Database]:
     with ExitStack() as building:
         try:
             (file := building.enter_context(drafts.folder_in(path.parent)) / "project").touch(0o600)
+        except FileNotFoundError as error:
+            raise Refusal(
+                f"Cannot create {path}: there is no folder {path.parent}. Create it, or choose another."
+            ) from error
         except OSError as error:
             raise Refusal(f"Cannot create {path}: {error.strerror}. Choose a folder that you can write to.") from error
         draft = building.enter_context(closing(_Draft(file, path)))

@@ -74,7 +74,7 @@ def test_jsonl_imports_again_with_history_bookmarks_queues_and_settings(reviewed
 def test_the_demos_cases_import_again_with_nothing_lost(demo, tmp_path):
     with open_project(demo) as project:
         notes = exporting.export(project, tmp_path / "demo.jsonl", Scope()).notes
-        assert notes[0] == "Battles that have no case, which only the format battles holds: 582."
+        assert notes[0] == 'Battles left out, since they have no case (the format "battles" has them): 582.'
         with_cases = {"battles": 18, "games": 0, "datasets": ["demo", "replays", "demo-battles"]}
         assert assert_round_trip(tmp_path / "demo.jsonl")[0] == browsing.status(project, Scope()) | with_cases
 

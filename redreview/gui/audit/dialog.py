@@ -77,6 +77,8 @@ class AuditDialog(Dialog):
 
     def refuse(self, refusal: Refusal) -> None:
         super().refuse(Refusal(without_flags(str(refusal))))
+        if self.promise.text() == self.problem.text():
+            self.promise.clear()
 
     def _survey(self) -> None:
         project, queue = self._workspace.project, self._extending

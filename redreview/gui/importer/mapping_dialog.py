@@ -135,7 +135,7 @@ class MappingDialog(Dialog):
         problem = without_flags(str(seen.problem or ""))
         self.problem.setText("Choose the column that is the response." if no_response and problem else problem)
         if limit is not None and not seen.problem:
-            self.count.setText("Reading the rest…")
+            self._say_reading()
             self._read(None)
         elif self.directions.chosen() != asked and not seen.problem:
             self._read(None)
@@ -144,6 +144,9 @@ class MappingDialog(Dialog):
             self.count.setText("" if seen.problem else self._counts(seen))
             if self._import_when_read:
                 self.button.click()
+
+    def _say_reading(self) -> None:
+        self.count.setText("Reading the rest…" + " The import begins once that is done." * self._import_when_read)
 
     def _why_no_raters(self, seen: Survey) -> str:
         mapping = self.columns.mapping()
@@ -169,6 +172,8 @@ class MappingDialog(Dialog):
 
     def _submit(self) -> None:
         self._import_when_read = self._survey is None
+        if self._import_when_read:
+            self._say_reading()
         if self._survey is None or self._survey.problem:
             return
         if unanswered := [name for name, direction in self.directions.chosen().items() if direction is None]:

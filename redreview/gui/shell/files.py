@@ -64,6 +64,8 @@ class Files:
                 saved(progress)  # So that an export has the label given a moment ago.
             return work(progress)
 
+        if window.banner.message.text() == str(Cancelled()):  # It would seem to be about this job.
+            window.banner.hide()
         self._running.append(progress)
         window.progress.watch(title, progress)
         self.workers.run("job", run, partial(ended, done), partial(ended, failed or say))

@@ -53,7 +53,8 @@ def _claims(found: Estimate) -> Table:
         [Column("Failure rate"), Column("Against the labels", meaning="Whether the claim lies within the interval.")],
         cells,
         "A claim counts every case that the judge gave a verdict on, so it has no interval." * bool(shown)
-        + " Flagged is the source's own decision." * any(claim.kind == "flagged" for claim in shown),
+        + " Flagged is the tool's own decision, else the panel's majority."
+        * any(claim.kind == "flagged" for claim in shown),
         Chart("dots", "Share of cases that fail", (0,), reference, source),
     )
 

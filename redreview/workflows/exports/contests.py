@@ -59,7 +59,7 @@ class Beside:
         )
         notes = {"Votes left out, since only one of their two cases was written": split}
         for kind in SHAPES if whole else ():
-            note = f"{kind.capitalize()}s that have no case, which only the format {kind}s holds"
+            note = f'{kind.capitalize()}s left out, since they have no case (the format "{kind}s" has them)'
             notes[note] = contests.count(self._connection, kind, bare=True)
         return notes
 
