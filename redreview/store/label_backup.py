@@ -52,7 +52,7 @@ def _query(table: Table) -> Select[Any]:
     for side in _sides(table):
         line = case_index.alias()  # Far narrower than the cases themselves.
         query = query.join(line, line.c.case_pk == table.c[f"{side}_pk"]).add_columns(line.c.id.label(f"{side}_id"))
-    return query.where(visible(table)).order_by(table.c.pk)
+    return query.where(visible(table)).order_by(table.c.pk).limit(PAGE)
 
 
 def _kept(table: Table, row: dict[str, Any]) -> Kept:
@@ -134,19 +134,18 @@ class LabelBackup:
             about = {"format": tables.FORMAT, "begun_at": now(), "made_at": now(), "last": _START, "hidden": {}}
             file.execute("CREATE TABLE about AS SELECT ? AS value", [json.dumps(about)])
 
-    def add_page(self, database: Database, size: int | None = None) -> bool:
+    def add_page(self, database: Database) -> bool:
         """Whether more rows may follow. Two windows can do this in turn, and a purge waits for it."""
-        more, size = False, size or PAGE
+        more = False
         with self._opened("BEGIN IMMEDIATE") as file, database.reading() as connection:
             before = json.dumps(stored := self._about(file))
             about = _resumed(connection, stored) | _context(connection)
             for table in _KINDS:
-                new = _query(table).where(table.c.pk > about["last"][table.name][0])
-                if rows := connection.execute(new.limit(size)).all():
+                if rows := connection.execute(_query(table).where(table.c.pk > about["last"][table.name][0])).all():
                     marks = ", ".join("?" * len(rows[0]))
                     file.executemany(f"INSERT OR IGNORE INTO {table.name} VALUES ({marks})", map(tuple, rows))
                     about["last"][table.name] = [rows[-1].pk, rows[-1].id]
-                    more |= len(rows) == size
+                    more |= len(rows) == PAGE
             if json.dumps(about) != before:
                 file.execute("UPDATE about SET value = ?", [json.dumps(about | {"made_at": now()})])
         return more

@@ -72,9 +72,9 @@ def _serve(path: Path, work: Work[Any, Any], pipe: "Pipe") -> None:
 
 
 class Aside(Generic[Q, T]):
-    """Does `work`, which must only read, in a process that keeps it from one question to the next.
+    """Does `work`, which must not write to the project, in a process that keeps it from one question to the next.
 
-    The process starts at a question and ends at `close`, or as soon as a question is cancelled.
+    The process starts at a question, and is killed at `close` or as soon as a question is cancelled.
     """
 
     def __init__(self, project: OpenProject, work: Work[Q, T]) -> None:

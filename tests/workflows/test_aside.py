@@ -10,11 +10,13 @@ import pytest
 
 from redreview.domain.errors import Cancelled, Fault, Refusal
 from redreview.domain.queues import Scope
+from redreview.store import label_backup
 from redreview.workflows import aside, reporting, topics
 from redreview.workflows.aside import Aside
 from redreview.workflows.demo import demo_project
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import create_project, open_project
+from redreview.workflows.upkeep import rolling
 from redreview.workflows.upkeep.fault_log import log_path
 from redreview.writeup import cells
 from redreview.writeup.portable import dumps
@@ -67,3 +69,19 @@ def test_a_portable_writeup_opens_the_same_cases_and_makes_the_same_report(tmp_p
         for name, elsewhere in (("here.html", False), ("aside.html", True)):
             reporting.write_report(project, tmp_path / name, Scope(), reporting.Options(aside=elsewhere), Progress())
     assert (tmp_path / "here.html").read_text() == (tmp_path / "aside.html").read_text()
+
+
+def test_a_backlog_of_labels_is_backed_up_aside(tmp_path, monkeypatch, qtbot):
+    monkeypatch.setattr(aside, "LARGE", 1)
+    monkeypatch.setattr(label_backup, "PAGE", 1)  # In this process only.
+    with open_project(demo_project(tmp_path / "demo.redreview")) as project:
+        roller = rolling.Roller(project, (troubles := []).append)
+
+        def count():
+            return sum(label_backup.LabelBackup(path).count() for path in rolling.files_of(project.path))
+
+        qtbot.waitUntil(lambda: count() > 3, timeout=20_000)
+        roller.stop(wait=True)
+        backed_up = count()
+        rolling.catch_up(project)
+    assert (count(), troubles, multiprocessing.active_children()) == (backed_up, [], [])

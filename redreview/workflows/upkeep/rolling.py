@@ -14,13 +14,14 @@ from redreview.domain.label import new_id
 from redreview.domain.location import Location, absolute, location_of
 from redreview.store import disk
 from redreview.store.label_backup import LabelBackup, Outdated, has_rows
+from redreview.workflows.aside import Aside, is_large
+from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject, open_project
 
 KEPT = 4
 LIFE = timedelta(days=7)
 EVERY_SECONDS = 30.0
 _BREATH_SECONDS = 0.05  # Between two pages.
-_SHORT_PAGE = 400  # Rows. A window paints slowly while they are copied.
 _PLACE = "project"  # The file that says whose backups these are.
 
 
@@ -62,11 +63,11 @@ def _begin(project: OpenProject, earlier: list[Path]) -> LabelBackup | None:
         draft.path.unlink(missing_ok=True)
 
 
-def _continued(project: OpenProject, path: Path, size: int | None) -> bool | None:
+def _continued(project: OpenProject, path: Path) -> bool | None:
     """Whether more may follow, or None if a new backup is due."""
     backup = LabelBackup(path)
     try:
-        more = backup.add_page(project.database, size)
+        more = backup.add_page(project.database)
         return more if more or datetime.now(UTC) - datetime.fromisoformat(backup.about()["begun_at"]) < LIFE else None
     except Outdated:
         return None
@@ -76,15 +77,15 @@ def _continued(project: OpenProject, path: Path, size: int | None) -> bool | Non
         return None
 
 
-def add_page(project: OpenProject, size: int | None = None) -> bool:
+def add_page(project: OpenProject) -> bool:
     """Back up some of what is new, and say whether there may be more. It takes no lock of the project's."""
     try:
         files = files_of(project.path)
-        more = _continued(project, files[0], size) if files else None
+        more = _continued(project, files[0]) if files else None
         if more is None:
             if not (backup := _begin(project, files)):
                 return False
-            more = backup.add_page(project.database, size)
+            more = backup.add_page(project.database)
         for old in () if more else files_of(project.path)[KEPT:]:  # Only once the latest is whole.
             old.unlink(missing_ok=True)
     except OSError as error:
@@ -128,11 +129,16 @@ class Follower:
             catch_up(self._project)
 
 
+def _page_aside(project: OpenProject, _: None, __: Progress) -> bool:
+    return add_page(project)
+
+
 class Roller:
     """Keeps the backup current from a thread of its own, for as long as a window has the project open."""
 
     def __init__(self, project: OpenProject, on_trouble: Callable[[Refusal], object]) -> None:
         self._project, self._on_trouble, self._stopped = project, on_trouble, threading.Event()
+        self._progress = Progress()
         self._thread = threading.Thread(target=self._roll, name="backup", daemon=True)
         self._thread.start()
 
@@ -141,15 +147,23 @@ class Roller:
         while not self._stopped.wait(pause):
             pause = EVERY_SECONDS
             try:
-                if add_page(self._project, _SHORT_PAGE):
+                if add_page(self._project):
                     pause = _BREATH_SECONDS
+                    self._catch_up_aside()
             except (FileTrouble, Damaged) as refusal:
                 if not self._stopped.is_set():
                     self._on_trouble(refusal)
             except Refusal:
                 continue  # The server is away, which the window says already.
 
+    def _catch_up_aside(self) -> None:
+        """As after a merge of many labels, whose copying would slow every key. Any trouble recurs at the next page."""
+        with suppress(Refusal), Aside(self._project, _page_aside) as aside:
+            while is_large(self._project) and aside.ask(None, self._progress):
+                self._stopped.wait(_BREATH_SECONDS)
+
     def stop(self, *, wait: bool) -> None:
         self._stopped.set()
+        self._progress.cancel()
         if wait:
             self._thread.join()
