@@ -17,7 +17,7 @@ class Distinct:
         self.update(names)
 
     def update(self, names: Iterable[str]) -> None:
-        self._hashes.extend(hash(name) for name in names if name)
+        self._hashes.extend(map(hash, filter(None, names)))
 
     def count(self) -> int:
         return int(np.count_nonzero(np.diff(np.sort(self._hashes)))) + bool(self._hashes)

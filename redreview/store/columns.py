@@ -6,9 +6,10 @@ Each column arrives as one joined string. Fetching rows, or sorting them into gr
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ from redreview.domain.judgment import Vote
 from redreview.domain.overlap import overlapped
 from redreview.domain.rubric import VERDICTS
 from redreview.store.bulk import on_server
-from redreview.store.index import decode_votes
+from redreview.store.index import decode_votes, last_pk
 from redreview.store.selection import Selection
 from redreview.store.tables import case_index, labelers, standings
 
@@ -125,8 +126,13 @@ def case_columns(selection: Selection) -> CaseColumns:
     return CaseColumns(pks, flagged, truth, harm, blind, pattern, patterns, groups.count() + alone)
 
 
-def label_columns(selection: Selection, pks: Ints) -> LabelColumns:
-    connection = selection.connection
+class _Said(NamedTuple):
+    labeler_ids: dict[int, str]
+    found: Ints  # Two rows: the packed numbers, and positions in `answers`.
+    answers: list[str]
+
+
+def _said(connection: Connection, only: Selection | None) -> _Said:
     ids = {row.pk: row.id for row in connection.execute(select(*labelers.c["pk", "id"]))}
     people = max(ids, default=0) + 1
     revised = _standing.counted_blind & _standing.verdict.is_distinct_from(_standing.counted_verdict)
@@ -135,18 +141,37 @@ def label_columns(selection: Selection, pks: Ints) -> LabelColumns:
     state = _bits(number, _standing.counted_blind, _standing.counted_bulk, revised, *origins)
     answers = func.coalesce(_standing.counted_answers, literal_column("'null'"))
     query = select(_joined(connection, state), _joined(connection, answers))
-    # Where most cases are selected, dropping the others' labels afterwards costs less than looking each case up.
-    if not len(pks) or 3 * len(pks) < (connection.scalar(select(func.max(_case.case_pk))) or 0):
-        query = query.where(_standing.case_pk.in_(selection.select(_case.case_pk).where(_within(_case.case_pk))))
+    if only:
+        query = query.where(_standing.case_pk.in_(only.select(_case.case_pk).where(_within(_case.case_pk))))
     known, chunks = defaultdict[str, int](count().__next__), []
     rows = _chunks(connection, query, _standing.case_pk)
     overlapped(rows, lambda row: chunks.append((_numbers(row[0]), _codes(row[1], known))))
-    found = _stacked(chunks)
+    return _Said(ids, _stacked(chunks), [*known])
+
+
+def _of_cases(said: _Said, pks: Ints) -> LabelColumns:
+    ids, found, known = said
+    people = max(ids, default=0) + 1
     found = found.compress(np.isin((found[0] >> 5) // people, pks), axis=1)
     packed, given = found.take(np.argsort(found[0], kind="stable"), axis=1)
     numbers, flags = _unpacked(packed, 5)
     cases, who = np.divmod(numbers, people)
     return LabelColumns(np.searchsorted(pks, cases), who, ids, given, [*map(json.loads, known)], *flags)
+
+
+def label_columns(selection: Selection, pks: Ints) -> LabelColumns:
+    # Where most cases are selected, dropping the others' labels afterwards costs less than looking each case up.
+    few = not len(pks) or 3 * len(pks) < last_pk(selection.connection)
+    return _of_cases(_said(selection.connection, selection if few else None), pks)
+
+
+def both_columns(selection: Selection, beside: Connection | None) -> tuple[CaseColumns, LabelColumns]:
+    """`beside` has the selection's snapshot. On it, all the labels are read while the cases are."""
+    if beside is None or selection.terms or selection.scope.picked is not None:
+        return (cases := case_columns(selection)), label_columns(selection, cases.pks)
+    with ThreadPoolExecutor(1) as other:
+        said = other.submit(_said, beside, None)
+        return (cases := case_columns(selection)), _of_cases(said.result(), cases.pks)
 
 
 def cases_by(selection: Selection, field: str) -> dict[str, Ints]:

@@ -4,8 +4,8 @@ import json
 import re
 import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -71,6 +71,12 @@ class Database(ABC):
     @abstractmethod
     def reading(self) -> AbstractContextManager[Connection]:
         """One consistent snapshot. It never waits for a writer."""
+
+    @contextmanager
+    def reading_twice(self) -> Iterator[tuple[Connection, Connection | None]]:
+        """As `reading`, and where it can be had, a connection for another thread with the very same snapshot."""
+        with self.reading() as connection:
+            yield connection, None
 
     @abstractmethod
     def writing(self) -> AbstractContextManager[Connection]:

@@ -38,6 +38,11 @@ def driver_of(connection: Connection) -> sqlite3.Connection:
     return cast(sqlite3.Connection, connection.connection.driver_connection)
 
 
+def _data_version(connection: Connection) -> int:
+    """It moves when another connection commits."""
+    return int(connection.exec_driver_sql("PRAGMA data_version").scalar_one())
+
+
 def _begin_writing(driver: sqlite3.Connection, wait_ms: float) -> None:
     """SQLite's own waiting soon looks only ten times a second, and would miss the gaps between an import's batches."""
     deadline = time.monotonic() + wait_ms / 1000
@@ -148,6 +153,16 @@ class FileDatabase(Database):
             yield connection
 
     @contextmanager
+    def reading_twice(self) -> Iterator[tuple[Connection, Connection | None]]:
+        """The snapshots are the same if the second saw no commit from before the first was taken until its own."""
+        with self.reading() as first, self.reading() as second:
+            before = _data_version(second)
+            second.exec_driver_sql("COMMIT")
+            _data_version(first)  # A snapshot is taken at the first read.
+            second.exec_driver_sql("BEGIN")
+            yield first, second if _data_version(second) == before else None
+
+    @contextmanager
     def writing(self) -> Iterator[Connection]:
         with ExitStack() as turn:
             with self._next_to_write:  # Or whoever has just written could go again before those who wait.
@@ -180,7 +195,7 @@ class FileDatabase(Database):
             return False  # The next call will tell.
         try:
             with self._begun(self._writer, "BEGIN") as connection:
-                before, self._version = self._version, connection.exec_driver_sql("PRAGMA data_version").scalar()
+                before, self._version = self._version, _data_version(connection)
             return before != self._version
         finally:
             self._turn_to_write.release()

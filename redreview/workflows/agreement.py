@@ -138,6 +138,6 @@ def completed(report: Report, ratings: Ratings) -> Report:
 
 
 def measure(project: OpenProject, scope: Scope, question: Question) -> Report:
-    with project.database.reading() as connection:
-        ratings = read_ratings(Selection(connection, scope), blind_only=question.blind_only)
+    with project.database.reading_twice() as (connection, beside):
+        ratings = read_ratings(Selection(connection, scope), blind_only=question.blind_only, beside=beside)
     return completed(against(ratings, reference_of(ratings, question.reference), question), ratings)

@@ -16,7 +16,8 @@ from redreview.domain.versions import version_of
 from redreview.stats.patterns import patterns_of
 from redreview.stats.resampling import Bools, Ints
 from redreview.store import audits, lab, listing, setup
-from redreview.store.columns import CaseColumns, LabelColumns, case_columns, label_columns
+from redreview.store.columns import CaseColumns, LabelColumns, both_columns
+from redreview.store.database import Connection
 from redreview.store.selection import Selection
 from redreview.workflows.panels import Kinds, positions
 from redreview.workflows.question_agreement import Counted
@@ -101,9 +102,8 @@ def _by_kind(
     return Kinds(pks, kind, np.bincount(kind)), counted
 
 
-def read_ratings(selection: Selection, *, blind_only: bool) -> Ratings:
-    cases = case_columns(selection)
-    labels = label_columns(selection, cases.pks)
+def read_ratings(selection: Selection, *, blind_only: bool, beside: Connection | None = None) -> Ratings:
+    cases, labels = both_columns(selection, beside)
     people, policy = listing.active_labelers(selection.connection), setup.read_policy(selection.connection)
     counts = np.array([answers is not None for answers in labels.answers], np.bool_)[labels.given]
     kept = counts & labels.blind if blind_only else counts

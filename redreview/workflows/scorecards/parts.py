@@ -137,9 +137,9 @@ def measure(
     """`parts` are keys of `PARTS`, or "all"."""
     _check(asking, [id for id in parts if id != "all"])
     parts = list(PARTS) if "all" in parts else parts or USUAL
-    with project.database.reading() as connection:
+    with project.database.reading_twice() as (connection, beside):
         selection = Selection(connection, scope)
-        ratings = read_ratings(selection, blind_only=asking.blind_only or asking.audit is not None)
+        ratings = read_ratings(selection, blind_only=asking.blind_only or asking.audit is not None, beside=beside)
         voters = tuple(dict.fromkeys(judge for _, judge in ratings.votes))
         if not {*map(fold, asking.judges)} <= {*map(fold, voters)}:
             check_judges(asking, judges_of(connection))
