@@ -110,11 +110,9 @@ def through_views(probe, of):
     probe.settle()
     for name, view in VIEWS.items():
         with pulse.during(f"Open {view.title}, {of}") as remarks:
-            began = time.perf_counter()
             probe.window.table.run(f"view.{name}")
-            probe.until(lambda: probe.workspace.workers.idle)
-            size = psutil.Process().memory_info().rss / 1e6
-            remarks.append(f"{time.perf_counter() - began:.1f} s, and the window then has {size:.0f} MB.")
+            probe.settle()
+            remarks.append(f"The window then has {psutil.Process().memory_info().rss / 1e6:.0f} MB.")
     probe.page.show_view("review")
     return pulse.found
 
