@@ -1,5 +1,6 @@
 import pytest
 
+from redreview.workflows.audit import estimating
 from tests import audits
 from tests.workflows.bench import Bench
 
@@ -41,6 +42,8 @@ def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch,
     ana.press("Return", "Ctrl+6")
     assert "really fail (95% interval" in ana.words()
     assert "drawn case unresolved" not in ana.words()
+    workspace = ana.page.workspace
+    assert "unresolved" not in estimating.estimate(workspace.project, workspace.scope()).findings.values()
 
     ana.click(ana.button("Extend the audit…"))
     ana.press("Return")
