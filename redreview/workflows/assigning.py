@@ -168,7 +168,7 @@ def reassign(
         pks = seats.places(connection, team)
         # A newcomer's earlier labels now count.
         placed = PkSet(pks)
-        answered = [pk for pk in labels.answered_cases(connection) if pk in placed]
+        answered = sorted(pk for pk in labels.answered_cases(connection) if pk in placed)
         labels.rederive(connection, answered, setup.read_policy(connection))
         if plan.pooled:
             if source and not leave:
