@@ -13,7 +13,7 @@ from typing import Any, cast
 from sqlalchemy import Connection, Engine, QueuePool, create_engine
 from sqlalchemy.exc import DBAPIError
 
-from redreview.domain.errors import FileTrouble, NoProject, NotProject, Refusal
+from redreview.domain.errors import NoProject, NotProject, Refusal
 from redreview.store import database, disk, drafts, file_failures
 from redreview.store.database import Database, is_project, json_text, json_value
 from redreview.store.file_guard import Guard
@@ -215,22 +215,17 @@ class FileDatabase(Database):
 
     def copy_to(self, target: Path, tick: Callable[[int, int], None] = lambda done, total: None) -> None:
         """One snapshot, page by page, with what is still in the log. Others go on writing meanwhile."""
-        try:
-            with drafts.folder_in(target.parent) as folder:
-                (draft := folder / "copy").touch(0o600)
-                with self.reading() as connection, closing(sqlite3.connect(draft)) as copy:
-                    connection.exec_driver_sql("PRAGMA schema_version").all()  # Holds the snapshot between steps.
-                    try:
-                        driver_of(connection).backup(
-                            copy, pages=_COPIED_PAGES, progress=lambda _, left, total: tick(total - left, total)
-                        )
-                    except sqlite3.OperationalError as error:
-                        raise OSError(str(error)) from error
-                take_name(draft, target)
-        except OSError as error:
-            raise FileTrouble(
-                f"Cannot write {target}: {error.strerror or error}. Check the folder and its free space."
-            ) from error
+        with file_failures.writing_to(target), drafts.folder_in(target.parent) as folder:
+            (draft := folder / "copy").touch(0o600)
+            with self.reading() as connection, closing(sqlite3.connect(draft)) as copy:
+                connection.exec_driver_sql("PRAGMA schema_version").all()  # Holds the snapshot between steps.
+                try:
+                    driver_of(connection).backup(
+                        copy, pages=_COPIED_PAGES, progress=lambda _, left, total: tick(total - left, total)
+                    )
+                except sqlite3.OperationalError as error:
+                    raise OSError(str(error)) from error
+            take_name(draft, target)
 
     def pragma(self, setting: str) -> None:
         with self._turn_to_write, self._begun(self._writer, f"PRAGMA {setting}"):

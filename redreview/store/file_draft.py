@@ -4,20 +4,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
-from redreview.domain.errors import FileTrouble, Refusal
+from redreview.domain.errors import Refusal
 from redreview.store import disk, drafts
 from redreview.store.database import APPLICATION_ID, Database, Fill
 from redreview.store.file_database import FileDatabase, check_free, take_name
+from redreview.store.file_failures import writing_to
 
 _PAGE_BYTES = 16_384  # A case is about as long as the usual 4,096, which wastes room and takes four times the writes.
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise FileTrouble(f"Cannot write {path}: {error.strerror}. Check the folder and its free space.") from error
 
 
 class _Draft(FileDatabase):
@@ -31,7 +24,7 @@ class _Draft(FileDatabase):
 
     def _catch_up(self) -> None:
         """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""
-        with _writing(self.path):
+        with writing_to(self.path):
             disk.sync_file(self._file)
 
 
@@ -57,5 +50,5 @@ def drafted(path: Path, build: Fill) -> Iterator[Database]:
         draft.close()
         draft.pragma("journal_mode = WAL")
         draft.close()
-        with _writing(path):
+        with writing_to(path):
             take_name(file, path)

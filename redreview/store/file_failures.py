@@ -3,7 +3,8 @@
 import re
 import shutil
 import sqlite3
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from redreview.domain.errors import Damaged, FileTrouble, Refusal
@@ -67,6 +68,16 @@ def moved(path: Path) -> FileTrouble:
     return FileTrouble(
         _told(path, "was moved, deleted or replaced while it was open. Put it back; if replaced, open it again")
     )
+
+
+@contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise FileTrouble(
+            f"Cannot write {path}: {error.strerror or error}. Check the folder and its free space."
+        ) from error
 
 
 def explained(path: Path, error: BaseException | None) -> Refusal | None:

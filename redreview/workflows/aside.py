@@ -44,8 +44,9 @@ class _Relayed(Progress):
         self._pipe = pipe
 
     def report(self, done: int, total: int) -> None:
-        if (share := done / total if total else 0.0) != self.share:
-            self.share = share
+        before = self.share
+        super().report(done, total)
+        if self.share != before:
             self._pipe.send(("share", (done, total)))
 
 
