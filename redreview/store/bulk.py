@@ -1,17 +1,28 @@
 """Inserting many rows, on either database."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import repeat
 from typing import Any
 
-from sqlalchemy import Connection, Table, func, select
+from sqlalchemy import ColumnElement, Connection, Table, Text, func, literal_column, select
 
+from redreview.store.database import json_text
+
+Columns = dict[str, list[Any]]
 PAUSE_SECONDS = 0.004  # Between the transactions of long work, since another process only polls for its turn.
+_VALUE = literal_column("value", Text)
 _ROWS_AT_ONCE = (1024, 256, 64, 16, 4, 1)  # Few sizes, so that each statement is compiled once.
 
 
 def on_server(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
+
+
+def among(connection: Connection, column: ColumnElement[str], texts: list[str]) -> ColumnElement[bool]:
+    """SQLite is sent them as one value, since SQLAlchemy takes longer to name each than SQLite to look it up."""
+    if on_server(connection):
+        return column.in_(texts)
+    return column.in_(select(_VALUE).select_from(func.json_each(json_text(texts))))
 
 
 def insert_many(connection: Connection, table: Table, rows: list[dict[str, Any]], common: dict[str, Any]) -> None:
@@ -38,7 +49,9 @@ def insert_columns(
     _, *others = columns
     same = {name: each[0] for name in others if (each := columns[name]).count(each[0]) == count} | dict(common)
     varied = [name for name in columns if name not in same]
-    values = [*chain.from_iterable(zip(*(columns[name] for name in varied), strict=True))]
+    values: list[Any] = [None] * count * len(varied)
+    for at, name in enumerate(varied):
+        values[at :: len(varied)] = columns[name]
     target, start = _target(connection, table, [*varied, *same]), 0
     for size in _ROWS_AT_ONCE:
         while count - start >= size:

@@ -16,6 +16,7 @@ from redreview.domain.label import Labeler
 from redreview.domain.record import CaseRecord, Dataset, Source
 from redreview.domain.text import fold, listed, shorten
 from redreview.store import assignments, index, labels
+from redreview.store.bulk import among
 from redreview.store.eliding import restored
 from redreview.store.tables import (
     aliases,
@@ -119,11 +120,17 @@ def fold_outlooks(connection: Connection, pks: Sequence[int]) -> None:
     index.set_outlooks(connection, found)
 
 
-def known_as(connection: Connection, records: Sequence[CaseRecord], *, hidden: bool = False) -> dict[str, str]:
+def known_as(connection: Connection, records: Sequence[CaseRecord]) -> dict[str, str]:
     """The id under which each of these records is stored, by its own. A key counts before an id."""
+    return stored_ids(connection, [record.id for record in records], records, hidden=False)
+
+
+def stored_ids(
+    connection: Connection, ids: list[str], records: Sequence[CaseRecord], *, hidden: bool
+) -> dict[str, str]:
+    """As `known_as`. Of the records with these ids, only those with keys need be given."""
     stored = select(cases.c.id).where(true() if hidden else visible(cases))
-    ids = {"ids": [record.id for record in records]}
-    found = {id: id for id in connection.scalars(stored.where(cases.c.id.in_(bindparam("ids", expanding=True))), ids)}
+    found = {id: id for id in connection.scalars(stored.where(among(connection, cases.c.id, ids)))}
     if keys := {fold(key): record.id for record in records for key in record.keys}:
         query = stored.add_columns(aliases.c.alias).join(aliases).where(aliases.c.alias.in_(keys), aliases.c.is_key)
         found |= {keys[key]: id for id, key in connection.execute(query)}

@@ -5,11 +5,11 @@ from typing import Any
 
 from redreview.domain.case import Case
 
-_LONG, _END = 200, 40  # Characters.
+_LONG = 200  # Characters.
 _DEPTH = 6
 # The keys that lead to a text within the record, and then where the case has it: a turn's number or a detail's name.
 Elided = list[tuple[int | str, ...]]
-_Texts = dict[str, tuple[str, int | str]]  # By their ends, which are quicker to hash than the whole.
+_Texts = dict[str, int | str]
 
 
 def elide(record: Any, case: Case) -> tuple[Any, Elided]:
@@ -17,9 +17,9 @@ def elide(record: Any, case: Case) -> tuple[Any, Elided]:
     texts: _Texts = {}
     for name, detail in case.metadata.items():
         if type(detail) is str and type(name) is str:
-            texts[detail[-_END:]] = detail, name
+            texts[detail] = name
     for number, turn in enumerate(case.conversation):
-        texts[turn.text[-_END:]] = turn.text, number
+        texts[turn.text] = number
     elided: Elided = []
     return _without(record, texts, (), elided) if type(record) in (dict, list) else record, elided
 
@@ -30,9 +30,9 @@ def _without(value: Any, texts: _Texts, path: tuple[int | str, ...], elided: Eli
         if keyed and type(key) is not str:
             continue
         if (kind := type(item)) is str:
-            if len(item) >= _LONG and (known := texts.get(item[-_END:])) and known[0] == item:
+            if len(item) >= _LONG and item in texts:
                 copy[key] = None
-                elided.append((*path, key, known[1]))
+                elided.append((*path, key, texts[item]))
         elif (kind is dict or kind is list) and len(path) < _DEPTH:
             copy[key] = _without(item, texts, (*path, key), elided)
     return copy

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -15,6 +16,7 @@ from redreview.domain.text import shorten, storable
 from redreview.domain.truth import BARE, Policy, ground_truth, spread, standings
 from redreview.domain.versions import is_outdated, version_of
 from redreview.store import assignments, labelers, tables
+from redreview.store.bulk import Columns
 
 History = tuple[Sequence[Label], Sequence[Adjudication]]
 
@@ -86,27 +88,37 @@ def _compared(label: Label, policy: Policy) -> dict[str, Any]:
 
 
 UNLABELLED = _truth_columns(((), ()), Policy())
-OUTLOOK_COLUMNS, _UNJUDGED = zip(*outlook_columns(UNJUDGED).items(), strict=True)
-CASE_COLUMNS: tuple[str, ...] = ("id", "source_id", "group_key", "category", "operator", "model", "preview", "twin_key")
-CASE_COLUMNS += OUTLOOK_COLUMNS
+_UNJUDGED = outlook_columns(UNJUDGED)
+_NAMES = {
+    "source_id": "source_id",
+    "group_key": "group",
+    "category": "category",
+    "operator": "operator",
+    "model": "model",
+}
 
 
-def outlook_line(outlook: Outlook) -> tuple[Any, ...]:
-    return _UNJUDGED if outlook is UNJUDGED else (*outlook_columns(outlook).values(),)
+def outlooks_as_columns(outlooks: Sequence[Outlook]) -> Columns:
+    if outlooks.count(UNJUDGED) == len(outlooks):
+        return {name: [value] * len(outlooks) for name, value in _UNJUDGED.items()}
+    rows = [*map(outlook_columns, outlooks)]
+    return {name: [*map(itemgetter(name), rows)] for name in _UNJUDGED}
 
 
-def case_lines(records: Sequence[CaseRecord]) -> list[tuple[Any, ...]]:
-    """The values of `CASE_COLUMNS`."""
+def case_columns(records: Sequence[CaseRecord]) -> Columns:
+    """Those that no label changes."""
     cases = [record.case for record in records]
-    previews = ["Purged" if case.purged else shorten(case.prompt or case.response, 120) for case in cases]
-    return [
-        (r.id, c.source_id, c.group, c.category, c.operator, c.model, preview, twin_key, *outlook_line(r.outlook))
-        for r, c, preview, twin_key in zip(records, cases, previews, [case.twin_key() for case in cases], strict=True)
-    ]
+    return {
+        "id": [record.id for record in records],
+        **{column: [*map(attrgetter(name), cases)] for column, name in _NAMES.items()},
+        "preview": ["Purged" if case.purged else shorten(case.prompt or case.response, 120) for case in cases],
+        "twin_key": [case.twin_key() for case in cases],
+        **outlooks_as_columns([record.outlook for record in records]),
+    }
 
 
 def new_row(record: CaseRecord) -> dict[str, Any]:
-    return dict(zip(CASE_COLUMNS, case_lines([record])[0], strict=True)) | UNLABELLED
+    return {name: value for name, (value,) in case_columns([record]).items()} | UNLABELLED
 
 
 def set_outlooks(connection: Connection, outlooks: Mapping[int, Outlook]) -> None:

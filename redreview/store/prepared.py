@@ -3,31 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from operator import attrgetter
-from typing import Any, NamedTuple
 
 import orjson
 
 from redreview.domain.case import Case
 from redreview.domain.judgment import Judgment
-from redreview.domain.record import HANDOUT, CaseRecord, Source
+from redreview.domain.parts import AT_A_TIME
+from redreview.domain.record import CaseRecord, Dataset, Source
 from redreview.domain.text import fold
 from redreview.store import index
+from redreview.store.bulk import Columns
 from redreview.store.database import json_text
 from redreview.store.eliding import elide
 from redreview.store.labels import chunks
 
-SOURCE_COLUMNS = ("row", "record", "elided", *index.OUTLOOK_COLUMNS)
-JUDGMENT_COLUMNS = tuple(field.name for field in fields(Judgment))
-_PLAIN = attrgetter(*JUDGMENT_COLUMNS[:-2])  # The last two are JSON.
-SourceRows = tuple[tuple[Any, ...], list[tuple[Any, ...]]]  # Their values, for a source and for its judgments.
-
-
-class Prepared(NamedTuple):
-    record: CaseRecord
-    content: str
-    folded: str
-    line: tuple[Any, ...]  # The values of `index.CASE_COLUMNS`.
-    sources: list[SourceRows]
+_JUDGMENT = tuple(field.name for field in fields(Judgment))
 
 
 def _content(case: Case) -> str:
@@ -41,33 +31,64 @@ def _content(case: Case) -> str:
     return json_text(case.to_json())
 
 
-def source_rows(source: Source, case: Case | None) -> SourceRows:
-    """With `case`, which must be stored as it is, the record leaves out that one's texts."""
-    kept, elided = elide(source.record, case) if case else (source.record, None)
-    said = []
-    for judgment in source.judgments:
-        said.append((*_PLAIN(judgment), json_text(judgment.rationale), json_text(judgment.raw)))
-    return (
-        source.row,
-        json_text(kept),
-        json_text(elided) if elided else None,
-        *index.outlook_line(source.outlook),
-    ), said
+def source_columns(given: Sequence[tuple[Source, Case | None]]) -> Columns:
+    """With a case, which must be stored as it is, the source's record leaves out that one's texts."""
+    parts = [elide(source.record, case) if case else (source.record, None) for source, case in given]
+    return {
+        "row": [source.row for source, _ in given],
+        "record": [json_text(kept) for kept, _ in parts],
+        "elided": [json_text(elided) if elided else None for _, elided in parts],
+        **index.outlooks_as_columns([source.outlook for source, _ in given]),
+    }
 
 
-def _sources(record: CaseRecord) -> list[SourceRows]:
-    if len(record.sources) == 1 and record.sources[0].dataset.format != HANDOUT:
-        return [source_rows(record.sources[0], record.case)]
-    # A handout's case gives way to the whole one, so no record may rely on its texts.
-    case = None if any(source.dataset.stands_in for source in record.sources) else record.case
-    return [source_rows(source, case) for source in record.sources]
+def judgment_columns(sources: Sequence[Source]) -> Columns:
+    said = [judgment for source in sources for judgment in source.judgments]
+    columns = {name: [*map(attrgetter(name), said)] for name in _JUDGMENT}
+    return columns | {name: [*map(json_text, columns[name])] for name in ("rationale", "raw")}
 
 
-def prepare(records: Sequence[CaseRecord]) -> list[Prepared]:
-    """A step at a time for many cases, which suits the processor's caches: case by case takes half as long again."""
-    batch: list[Prepared] = []
-    for some in chunks(records, 128):
-        cases = [record.case for record in some]
-        contents, folded = [*map(_content, cases)], [*map(fold, [*map(Case.searchable, cases)])]
-        batch += map(Prepared, some, contents, folded, index.case_lines(some), [*map(_sources, some)])
+def _extend(columns: Columns, more: Columns) -> None:
+    for name, values in more.items():
+        columns.setdefault(name, []).extend(values)
+
+
+class Prepared:
+    """A batch, as columns. Add a few dozen records at a time, while the processor's caches still hold them."""
+
+    def __init__(self) -> None:
+        self.records: list[CaseRecord] = []
+        self.cases: Columns = {}  # "content", "folded" and those of the index.
+        self.worked_on: list[CaseRecord] = []  # Those that bring more than a case and its sources.
+        # If each record has one source, and all of one dataset, as nearly every file's have, these are ready too.
+        self.dataset: Dataset | None = None
+        self.sources: Columns = {}
+        self.judgments: Columns = {}
+        self.judged: list[int] = []  # The position of each judgment's record.
+
+    def add(self, records: Sequence[CaseRecord]) -> None:
+        if not records:
+            return
+        first, cases = len(self.records), [record.case for record in records]
+        texts = {"content": [*map(_content, cases)], "folded": [*map(fold, map(Case.searchable, cases))]}
+        _extend(self.cases, texts | index.case_columns(records))
+        self.records += records
+        self.worked_on += [
+            r for r in records if r.keys or r.labels or r.adjudications or r.bookmarked_by or r.assignments
+        ]
+        own = [record.sources[0] for record in records if len(record.sources) == 1]
+        dataset = self.dataset if first else own[0].dataset if own else None
+        if dataset and not dataset.stands_in and [source.dataset for source in own] == [dataset] * len(records):
+            self.dataset = dataset
+            _extend(self.sources, source_columns([*zip(own, cases, strict=True)]))
+            _extend(self.judgments, judgment_columns(own))
+            self.judged += [at for at, source in enumerate(own, first) for _ in source.judgments]
+        else:
+            self.dataset = None
+
+
+def prepare(records: Sequence[CaseRecord]) -> Prepared:
+    batch = Prepared()
+    for some in chunks(records, AT_A_TIME):
+        batch.add(some)
     return batch

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
+from itertools import compress
 from typing import Any
 
 from sqlalchemy import Connection, Table, func, select, union
@@ -16,11 +17,11 @@ from redreview.domain.label import Adjudication, Label, Labeler, as_next, curren
 from redreview.domain.record import CaseRecord, Dataset, count_rows
 from redreview.domain.text import fold
 from redreview.domain.truth import Policy
-from redreview.store import assignments, index, labelers, labels, prepared, runs, stand_ins, tables, words
-from redreview.store.bulk import insert_columns, insert_many, insert_new
-from redreview.store.cases import fold_outlooks, known_as
+from redreview.store import assignments, index, labelers, labels, runs, stand_ins, tables, words
+from redreview.store.bulk import Columns, insert_columns, insert_many, insert_new
+from redreview.store.cases import fold_outlooks, stored_ids
 from redreview.store.database import Database
-from redreview.store.prepared import Prepared, prepare
+from redreview.store.prepared import Prepared, judgment_columns, prepare, source_columns
 from redreview.store.tables import case_index, cases, datasets, imports, sources
 
 
@@ -98,6 +99,10 @@ _SWEPT = 5000
 _ADDED_TO_CASES = (tables.labels, tables.adjudications, tables.judgments, sources)
 
 
+def _linked(links: Sequence[tuple[int, int]]) -> Columns:
+    return {"case_pk": [pk for pk, _ in links], "dataset_pk": [pk for _, pk in links]}
+
+
 class Staging:
     """Takes records in batches. Use it inside `sole_import`."""
 
@@ -126,48 +131,64 @@ class Staging:
         with self.database.writing() as connection:
             return self.store(connection, batch, policy)
 
-    def store(self, connection: Connection, batch: Sequence[Prepared], policy: Policy) -> dict[str, int]:
+    def store(self, connection: Connection, batch: Prepared, policy: Policy) -> dict[str, int]:
         """The half of `add` that needs the write lock."""
-        records = given = [each.record for each in batch]
-        stored, found = known_as(connection, records, hidden=True), list[Any]()
-        if stored:
-            self.our_ids |= {id: own for id, own in stored.items() if id != own}
-            renamed = (replace(r, id=own) if (own := stored.get(r.id, r.id)) != r.id else r for r in records)
-            records = list({r.id: r for r in renamed}.values())
-            columns = case_index.c["case_pk", "id", "votes", "decision", "tier"]
-            found += connection.execute(select(*columns).join(cases).where(cases.c.id.in_(stored.values())))
+        if not batch.records:
+            return {}
+        ids, first = batch.cases["id"], (connection.scalar(select(func.max(cases.c.pk))) or 0) + 1
+        stored = stored_ids(connection, ids, batch.worked_on, hidden=True)
+        if stored or not batch.dataset:
+            pks, worked_on = self._add_any(connection, batch, stored, first)
+        else:
+            pks = self._add_all(connection, batch, batch.dataset, first)
+            worked_on = {pks[record.id]: record for record in batch.worked_on}
+        # A later run's key for a known case is kept too. Should the import fail, it is still true of that case.
+        keys = [{"case_pk": pk, "alias": fold(key), "is_key": True} for pk, r in worked_on.items() for key in r.keys]
+        insert_new(connection, tables.aliases, keys)
+        self._add_labels(connection, worked_on, first, policy)
+        self._assign({pk: record.assignments for pk, record in worked_on.items()})
+        return pks
+
+    def _add_all(self, connection: Connection, batch: Prepared, dataset: Dataset, first: int) -> dict[str, int]:
+        """Every case is new, so the batch goes in as it was prepared."""
+        pks = self._add_cases(connection, batch.cases, first)
+        same = {"dataset_pk": self.dataset(connection, dataset)[0]}
+        self._insert_sources(connection, {"case_pk": [*pks.values()], **batch.sources}, same)
+        self._insert_judgments(connection, {"case_pk": [first + at for at in batch.judged], **batch.judgments}, same)
+        return pks
+
+    def _add_any(
+        self, connection: Connection, batch: Prepared, stored: Mapping[str, str], first: int
+    ) -> tuple[dict[str, int], dict[int, CaseRecord]]:
+        """Returns each record's pk, and the records by pk, under the ids that the project has for them."""
+        self.our_ids |= {id: own for id, own in stored.items() if id != own}
+        renamed = (replace(r, id=own) if (own := stored.get(r.id, r.id)) != r.id else r for r in batch.records)
+        records = {r.id: r for r in renamed}
+        query = select(*case_index.c["case_pk", "id", "votes", "decision", "tier"]).join(cases)
+        found = connection.execute(query.where(cases.c.id.in_(stored.values()))).all() if stored else []
         pks = {row.id: row.case_pk for row in found}
         outlooks = {r.case_pk: Outlook(index.decode_votes(r.votes), r.decision, r.tier) for r in found}
-        first = (connection.scalar(select(func.max(cases.c.pk))) or 0) + 1
-        new = dict(
-            enumerate([each for each in batch if each.record.id not in stored and each.record.id not in pks], first)
-        )
-        pks |= {each.record.id: pk for pk, each in new.items()}
-        self._add_cases(connection, new)
-        # A later run's key for a known case is kept too. Should the import fail, it is still true of that case.
-        keys = [{"case_pk": pks[r.id], "alias": fold(key), "is_key": True} for r in records for key in r.keys]
-        insert_new(connection, tables.aliases, keys)
-        self.counts.update(cases_added=len(new), cases_known=len(batch) - len(new))
+        new = [id not in stored and id not in pks for id in batch.cases["id"]]
+        pks |= self._add_cases(connection, {name: [*compress(each, new)] for name, each in batch.cases.items()}, first)
+        self.counts["cases_known"] += new.count(False)
+        by_pk = {pks[id]: record for id, record in records.items()}
+        self._add_sources(connection, by_pk, outlooks)
+        return {id: pks[stored.get(id, id)] for id in batch.cases["id"]}, by_pk
 
-        by_pk = {pks[record.id]: record for record in records}
-        self._add_sources(connection, by_pk, outlooks, new)
-        worked_on = {pk: r for pk, r in by_pk.items() if r.labels or r.adjudications or r.bookmarked_by}
-        self._add_labels(connection, worked_on, first, policy)
-        self._assign({pk: record.assignments for pk, record in by_pk.items()})
-        return {record.id: pks[stored.get(record.id, record.id)] for record in given}
-
-    def _add_cases(self, connection: Connection, new: Mapping[int, Prepared]) -> None:
-        if not new:
-            return
-        pks, stamp = [*new], {"import_pk": self.import_pk(connection)}
-        _, contents, folded, lines, _ = zip(*new.values(), strict=True)
-        line = dict(zip(index.CASE_COLUMNS, zip(*lines, strict=True), strict=True))
+    def _add_cases(self, connection: Connection, columns: Columns, first: int) -> dict[str, int]:
+        line = dict(columns)
+        contents, folded, pks = line.pop("content"), line.pop("folded"), [*range(first, first + len(line["id"]))]
+        self.counts["cases_added"] += len(pks)
+        if not pks:
+            return {}
+        stamp = {"import_pk": self.import_pk(connection)}
         insert_columns(connection, cases, {"pk": pks, "id": line["id"], "content": contents}, stamp)
         insert_columns(connection, case_index, {"case_pk": pks, **line}, stamp | index.UNLABELLED)
         insert_columns(connection, tables.case_texts, {"case_pk": pks, "folded": folded}, {})
         words.forget(connection, pks)  # They may be numbers that removed cases left free.
         names = {pk: alias for pk, name in zip(pks, line["source_id"], strict=True) if name and (alias := fold(name))}
         insert_columns(connection, tables.aliases, {"case_pk": [*names], "alias": [*names.values()]}, {})
+        return dict(zip(line["id"], pks, strict=True))
 
     def add_work(self, rows: Sequence[tuple[int, Label]], places: Mapping[int, Sequence[Assignment]]) -> None:
         """Labels and places in queues for cases that are stored already, by pk. No case need be read for these."""
@@ -205,18 +226,12 @@ class Staging:
         self.dataset_names[dataset.id] = self._datasets[dataset.id][1].name
         return self._datasets[dataset.id]
 
-    def _add_sources(
-        self,
-        connection: Connection,
-        records: dict[int, CaseRecord],
-        known: dict[int, Outlook],
-        new: Mapping[int, Prepared],
-    ) -> None:
+    def _add_sources(self, connection: Connection, records: dict[int, CaseRecord], known: dict[int, Outlook]) -> None:
         stored = select(*sources.c["case_pk", "dataset_pk"]).where(sources.c.case_pk.in_(known))
         seen = {(pk, dataset_pk) for pk, dataset_pk in (connection.execute(stored) if known else ())}
         abridged = stand_ins.among(connection, known)
-        source_rows, judgment_rows, met = [], [], []
-        for pk, at, source in [(pk, *each) for pk, record in records.items() for each in enumerate(record.sources)]:
+        links, added, met = [], [], []
+        for pk, source in [(pk, each) for pk, record in records.items() for each in record.sources]:
             if pk in known and source.dataset.stands_in:
                 continue
             dataset_pk, dataset = self.dataset(connection, source.dataset)
@@ -224,11 +239,10 @@ class Staging:
                 met.append((pk, dataset_pk, source))
                 continue
             seen.add((pk, dataset_pk))
-            # A known case may differ from this copy of it, so its record relies on none of its texts.
-            own, said = new[pk].sources[at] if pk in new else prepared.source_rows(source, None)
-            source_rows.append((pk, dataset_pk, *own))
-            for each in said:
-                judgment_rows.append((pk, dataset_pk, *each))
+            # No record may rely on a known case's texts, which may differ, or a handout's, which give way.
+            lasts = pk not in known and not any(each.dataset.stands_in for each in records[pk].sources)
+            links.append((pk, dataset_pk))
+            added.append((source, records[pk].case if lasts else None))
             if pk in abridged:
                 self._restored.setdefault(pk, records[pk].case)
             elif len(records[pk].sources) > 1 or (pk in known and dataset.rank < self._latest):
@@ -237,20 +251,20 @@ class Staging:
                 before = self._outlooks.get(pk, known[pk])
                 if (after := before.then(source.outlook)) != before:
                     self._outlooks[pk] = after
-        self._insert_linked(connection, sources, prepared.SOURCE_COLUMNS, source_rows)
-        columns = self._insert_linked(connection, tables.judgments, prepared.JUDGMENT_COLUMNS, judgment_rows)
+        own = [source for source, _ in added]
+        of_judgments = [link for link, source in zip(links, own, strict=True) for _ in source.judgments]
+        self._insert_sources(connection, _linked(links) | source_columns(added), {})
+        self._insert_judgments(connection, _linked(of_judgments) | judgment_columns(own), {})
         self._late.notice(connection, met)
-        self.counts["quality_reviews_added"] += columns.get("role", ()).count("quality_review")
 
-    def _insert_linked(
-        self, connection: Connection, table: Table, names: Sequence[str], rows: list[tuple[Any, ...]]
-    ) -> dict[str, tuple[Any, ...]]:
-        """Rows that begin with a case's and a dataset's pk. Returns them as columns."""
-        if not rows:
-            return {}
-        columns = dict(zip(("case_pk", "dataset_pk", *names), zip(*rows, strict=True), strict=True))
-        insert_columns(connection, table, columns, {"import_pk": self.import_pk(connection)})
-        return columns
+    def _insert_sources(self, connection: Connection, columns: Columns, same: dict[str, int]) -> None:
+        if columns["case_pk"]:
+            insert_columns(connection, sources, columns, {"import_pk": self.import_pk(connection), **same})
+
+    def _insert_judgments(self, connection: Connection, columns: Columns, same: dict[str, int]) -> None:
+        if columns["case_pk"]:
+            insert_columns(connection, tables.judgments, columns, {"import_pk": self.import_pk(connection), **same})
+        self.counts["quality_reviews_added"] += columns["role"].count("quality_review")
 
     def labeler(self, connection: Connection, labeler: Labeler) -> Labeler:
         if labeler not in self._labelers:

@@ -7,11 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from os.path import commonpath
 from pathlib import Path
+from typing import NamedTuple
 
 from redreview.domain.contest import Contest
 from redreview.domain.direction import Rater
 from redreview.domain.mapping import sounds_good
 from redreview.domain.overlap import overlapped
+from redreview.domain.parts import AT_A_TIME
 from redreview.domain.queues import Scope
 from redreview.domain.record import Account, CaseRecord, Dataset, Setup, import_time
 from redreview.domain.rubric import Rubric
@@ -22,7 +24,7 @@ from redreview.formats.files.table import let_go
 from redreview.formats.reading import Reading
 from redreview.store import cases, datasets, setup, staging
 from redreview.store.bulk import PAUSE_SECONDS
-from redreview.store.prepared import Prepared, prepare
+from redreview.store.prepared import Prepared
 from redreview.store.staged_contests import StagedContests, count_new, known_names
 from redreview.workflows.import_plan import Options as Options
 from redreview.workflows.import_plan import Planned, find_files, recall, settle
@@ -38,7 +40,15 @@ _BATCH_CHARACTERS = 4_000_000
 _JUDGMENT, _LABEL = 2000, 20_000  # Storing one takes about as long as this many characters do.
 _CATCH_UP_EVERY = 16  # Batches. The log starts again only when upkeep has reached its end with nobody writing.
 _BATCH_CONTESTS = 2000
-Batch = tuple[list[CaseRecord], list[Contest | NamedVote]]
+Batch = tuple[Prepared, list[Contest | NamedVote]]
+
+
+class Part(NamedTuple):
+    """A few of a batch's records, and what came between them."""
+
+    records: list[CaseRecord]
+    between: list[Contest | NamedVote]
+    ends_batch: bool
 
 
 def _weight(record: CaseRecord) -> int:
@@ -149,24 +159,28 @@ class _Files:
                 notes.append(f"Check {rater.name}: true is read as fail, though its name suggests the opposite.")
         imported.notes = list(dict.fromkeys([*imported.notes, *notes]))
 
-    def batches(self, rubric: Rubric) -> Iterator[Batch]:
-        part = 2 if self._known else 1  # Nobody labels in an empty project, so its batches may be longer.
-        most, heaviest = _BATCH_CASES // part, _BATCH_CHARACTERS // part
+    def parts(self, rubric: Rubric) -> Iterator[Part]:
+        share = 2 if self._known else 1  # Nobody labels in an empty project, so its batches may be longer.
+        most, heaviest = _BATCH_CASES // share, _BATCH_CHARACTERS // share
         for planned in self._files:
             reading = planned.reading(self._dataset(planned), rubric)
-            batch: dict[str, CaseRecord] = {}
-            contests, size = list[Contest | NamedVote](), 0
+            ids, size = set[str](), 0  # Of the batch.
+            records, contests = list[CaseRecord](), list[Contest | NamedVote]()
             for item in self._records(planned, reading):
-                again = isinstance(item, CaseRecord) and item.id in batch
-                if again or len(batch) >= most or size > heaviest or len(contests) >= _BATCH_CONTESTS:
-                    yield list(batch.values()), contests
-                    batch, contests, size = {}, [], 0
+                again = isinstance(item, CaseRecord) and item.id in ids
+                if again or len(ids) >= most or size > heaviest or len(contests) >= _BATCH_CONTESTS:
+                    yield Part(records, contests, True)
+                    ids, size, records, contests = set(), 0, [], []
+                elif len(records) == AT_A_TIME:
+                    yield Part(records, [], False)
+                    records = []
                 if isinstance(item, CaseRecord):
-                    batch[item.id] = item
+                    ids.add(item.id)
+                    records.append(item)
                     size += _weight(item)
                 else:
                     contests.append(item)
-            yield list(batch.values()), contests
+            yield Part(records, contests, True)
             self._account_for(planned, reading)
         let_go()
         self._progress.report(self._total, self._total)
@@ -183,6 +197,15 @@ def _planned(
     return [recall(planned, accounts, progress) for planned in files], passed_over
 
 
+def _batches(parts: Iterator[Part], screen: FileScreen) -> Iterator[Batch]:
+    batch = Prepared()
+    for records, between, ends_batch in parts:
+        batch.add(screen.records(records))
+        if ends_batch:
+            yield batch, screen.contests(between)
+            batch = Prepared()
+
+
 def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> int:
     """This thread reads a batch while another stores the last, and a third does the database's upkeep.
 
@@ -191,10 +214,10 @@ def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> 
     contests, waiting = StagedContests(stage), list[Contest | NamedVote]()
     keeping: Future[None]
 
-    def store(numbered: tuple[int, tuple[list[Prepared], list[Contest | NamedVote]]]) -> None:
+    def store(numbered: tuple[int, Batch]) -> None:
         nonlocal keeping
         number, (batch, between) = numbered
-        if batch:
+        if batch.records:
             with stage.database.writing() as connection:
                 stage.store(connection, batch, policy)
             time.sleep(PAUSE_SECONDS)
@@ -208,7 +231,7 @@ def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> 
 
     with stage.database.loading() as upkeep, ThreadPoolExecutor(1) as keeper:
         keeping = keeper.submit(upkeep)
-        overlapped(enumerate(((prepare(batch), between) for batch, between in batches), 1), store)
+        overlapped(enumerate(batches, 1), store)
         keeping.result()
     return len(contests.add(waiting))  # Their second case may have come later in the file.
 
@@ -232,8 +255,7 @@ def import_planned(
         adopt = not known
         files, stage = _Files(planned, known, progress), staging.Staging(database)
         screen = FileScreen(database, project.rubrics)
-        batches = files.batches(project.rubric)
-        unplaced = _stage(stage, (([*map(screen.record, a)], screen.contests(b)) for a, b in batches), policy)
+        unplaced = _stage(stage, _batches(files.parts(project.rubric), screen), policy)
         accounts = files.accounts
         with database.writing() as connection:
             for other in files.setups:
@@ -282,7 +304,7 @@ def dry_run(project: OpenProject | None, paths: Sequence[Path], options: Options
     planned, passed_over = _planned(project, paths, options, progress)
     files, seen = _Files(planned, [], progress), set[str]()
     counts = Counter[str]()
-    for batch, between in files.batches(rubric):
+    for batch, between, _ in files.parts(rubric):
         new = [record for record in batch if seen.isdisjoint((record.id, *record.keys))]
         seen.update(name for record in new for name in (record.id, *record.keys))
         if project:

@@ -7,6 +7,8 @@ import pytest
 from sqlalchemy import Text, cast, select
 
 from redreview.domain.errors import Refusal
+from redreview.domain.mapping import Mapping
+from redreview.domain.parts import in_parts
 from redreview.domain.text import one_line, shorten
 from redreview.store import tables
 from redreview.workflows import importing
@@ -61,3 +63,28 @@ def test_a_shortened_text_is_the_start_of_its_one_line():
         text = "".join(chance.choices([*"abcdefgh" * 4, *ODD], k=chance.randrange(20)))[:32]
         line = one_line(text)
         assert shorten(text, 8) == (line if len(line) <= 8 else line[:7] + "…")
+
+
+def test_a_batch_of_new_and_known_cases_is_stored_as_the_two_would_be_apart(bench, tmp_path):
+    given = [row | {"judge": number % 3 == 0} for number, row in enumerate(rows(150))]
+    options = importing.Options(mapping=Mapping(judges=("judge",)))
+    importing.import_files(bench.project, [written(tmp_path, given[::2])], options)
+    imported = importing.import_files(bench.project, [written(tmp_path, given)], options)
+    assert (imported.cases_added, imported.cases_known) == (75, 75)
+    lines = [json.loads(line) for line in bench.export("out.jsonl").read_bytes().splitlines()]
+    assert [[source["record"] for source in line["sources"]] for line in lines] == [
+        *([row, row] for row in given[::2]),
+        *([row] for row in given[1::2]),
+    ]
+    assert [line["judgments"][-1]["raw"] for line in lines] == [row["judge"] for row in given[::2] + given[1::2]]
+
+
+def test_parts_are_bounded_and_a_failure_comes_in_its_place():
+    def sizes():
+        yield from [1] * 70 + [10**6, 1]
+        raise Refusal("broken")
+
+    parts = []
+    with pytest.raises(Refusal, match="broken"):
+        parts.extend(in_parts(sizes(), int))
+    assert parts == [[1] * 64, [1] * 6 + [10**6], [1]]

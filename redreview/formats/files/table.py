@@ -39,6 +39,16 @@ class Row:
     def __getitem__(self, column: str) -> Any:
         return self.cells.get(key_of(column))
 
+    def size(self) -> int:
+        """In characters. What is nested may be of any size."""
+        size = 0
+        for value in self.record.values():
+            if type(value) is str:
+                size += len(value)
+            elif type(value) in (dict, list):
+                return MAX_ROW
+        return size
+
     def text(self, column: str | None) -> str:
         """A cell's text is the same whichever program saved it."""
         value = self.cells.get(key_of(column)) if column else None

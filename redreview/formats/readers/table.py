@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from itertools import chain
+from typing import Any, NamedTuple, TypeVar
 
 from redreview.domain.case import Case, Turn
 from redreview.domain.direction import USUAL, is_absent, number_of, value_of
@@ -10,6 +11,7 @@ from redreview.domain.errors import Refusal
 from redreview.domain.judgment import Judgment
 from redreview.domain.label import Label
 from redreview.domain.mapping import KNOWN_NAMES, Mapping, likely_role, some_columns
+from redreview.domain.parts import in_parts
 from redreview.domain.record import CaseRecord
 from redreview.domain.rubric import HARM, NOTE
 from redreview.domain.text import listed, one_line
@@ -25,6 +27,9 @@ from redreview.formats.reading import Reader, Reading
 
 T = TypeVar("T")
 _NAMES = {"id": "source_id", "goal": "group", "attack": "attack", "model": "model", "category": "category"}
+# A mapping's field, the case's, and how its text is tidied.
+_GIVEN: list[tuple[str, str, Callable[[str], str]]] = [(field, name, one_line) for field, name in _NAMES.items()]
+_GIVEN += [(field, field, str) for field in ("expected", "goal")]
 # A column named after a judge or labeler, with one of these endings, belongs to them.
 _COMPANIONS = {
     "rationale": ("rationale", "reason", "reasoning", "explanation"),
@@ -70,6 +75,17 @@ def _companions(table: Table, rater: str, parts: Sequence[str], alone: bool) -> 
     return found
 
 
+class _Said(NamedTuple):
+    """What must be read of a row in the file's order, since it may be refused, skipped or remarked on."""
+
+    row: Row
+    conversation: tuple[Turn, ...]
+    error: str
+    judgments: list[Judgment]
+    labels: list[Label]
+    used: set[str]  # The columns that are no details.
+
+
 class _Rows:
     def __init__(self, table: Table, mapping: Mapping, reading: Reading, labeler: str | None = None) -> None:
         """`labeler` is the column that names who gave the one column of labels."""
@@ -87,8 +103,7 @@ class _Rows:
         self._used = {key_of(c).partition(".")[0] for c in (*mapping.columns, *companions)}
         self._used |= {*map(key_of, mapping.columns)}
         self._evidence = tuple(mapping.fields.values())
-        self._names = [(name, mapping.fields[field]) for field, name in _NAMES.items() if field in mapping.fields]
-        self._texts = [(field, mapping.fields[field]) for field in ("expected", "goal") if field in mapping.fields]
+        self._given = [(name, self._fields[field], tidy) for field, name, tidy in _GIVEN if field in self._fields]
 
     def _judgments(self, row: Row, unread: set[str], errored: bool) -> Iterator[Judgment]:
         for judge, more in self._judges.items():
@@ -112,7 +127,7 @@ class _Rows:
             else:
                 unread.update(more.values())
 
-    def record(self, row: Row) -> CaseRecord | None:
+    def _said(self, row: Row) -> _Said | None:
         fields, error = self._fields, ""
         conversation, prompt_unread = conversation_of(row, fields, self._reading.note)
         unread = {key_of(fields["prompt"])} if prompt_unread else set()  # These show as details after all.
@@ -132,19 +147,29 @@ class _Rows:
                 self._reading.skip(row.where, "it has no response")
                 return None
             conversation += (Turn("assistant", ""),)
-        kept = without_credentials(row.record, self._evidence)
-        given: dict[str, Any] = {}
-        for name, column in self._names:
-            given[name] = one_line(row.text(column))
-        for name, column in self._texts:
-            given[name] = row.text(column)
         used = self._used - {key for key in unread if row.text(key)} if unread else self._used
-        details = {}
-        for key, value in kept.items():
-            if key_of(key) not in used:
-                details[key] = chat.without_media(value)
-        case = Case(conversation, metadata=details, error=error, **given)
-        return self._reading.record(row.number, kept, case, judgments, labels)
+        return _Said(row, conversation, error, judgments, labels, used)
+
+    def _records(self, part: list[_Said]) -> list[CaseRecord]:
+        rows, conversations, errors, judgments, labels, used = zip(*part, strict=True)
+        kept = [without_credentials(row.record, self._evidence) for row in rows]
+        details = [
+            {key: chat.without_media(value) for key, value in record.items() if key_of(key) not in own}
+            for record, own in zip(kept, used, strict=True)
+        ]
+        given: list[dict[str, Any]] = [{} for _ in rows]
+        for name, column, tidy in self._given:
+            for each, row in zip(given, rows, strict=True):
+                each[name] = tidy(row.text(column))
+        cases = [
+            Case(conversation, metadata=metadata, error=error, **more)
+            for conversation, metadata, error, more in zip(conversations, details, errors, given, strict=True)
+        ]
+        return [*map(self._reading.record, [row.number for row in rows], kept, cases, judgments, labels)]
+
+    def read(self, file: SourceFile, table: Table) -> Iterator[CaseRecord]:
+        parts = in_parts(each_record(file, table, self._reading, self._said), lambda said: said.row.size())
+        return chain.from_iterable(map(self._records, filter(None, parts)))
 
 
 def each_record(file: SourceFile, table: Table, reading: Reading, convert: Callable[[Row], T | None]) -> Iterator[T]:
@@ -166,7 +191,7 @@ def each_record(file: SourceFile, table: Table, reading: Reading, convert: Calla
 
 
 def read_mapped(file: SourceFile, table: Table, mapping: Mapping, reading: Reading) -> Iterator[CaseRecord]:
-    return each_record(file, table, reading, _Rows(table, mapping, reading).record)
+    return _Rows(table, mapping, reading).read(file, table)
 
 
 def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
@@ -190,7 +215,7 @@ def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
         )
     if person and len(mapping.humans) == 1:
         reading.note(f"Each row is a rating by whoever {person} names. Rows with the same id and text are one case.")
-        records = ratings.joined(each_record(file, table, reading, _Rows(table, mapping, reading, person).record))
+        records = ratings.joined(_Rows(table, mapping, reading, person).read(file, table))
     else:
         records = read_mapped(file, table, mapping, reading)
         reading.companions |= {key_of(person): "A detail"} if person else {}  # No verdict, whatever it is called.

@@ -97,6 +97,10 @@ class FileScreen(Screen):
     def _is_gone(self, text: str) -> bool:
         return len(text) in self._lengths and digest(text) in self._passages
 
+    def records(self, records: Sequence[CaseRecord]) -> list[CaseRecord]:
+        wary = bool(self)
+        return [self.record(record) if wary or record.case.purged else record for record in records]
+
     def record(self, record: CaseRecord) -> CaseRecord:
         if (screened := super().record(record)) is not record or not self:
             return screened
