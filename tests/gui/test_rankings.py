@@ -1,3 +1,5 @@
+import pytest
+
 from redreview.gui.writeup.exhibit import Exhibit
 from tests.samples import row
 
@@ -7,7 +9,9 @@ def attempt(name, operator, failed):
     return row(name, [failed] * 3, mutation_history=history, category="maths" if name in "ab" else "dates")
 
 
-def test_from_reviewed_cases_to_a_leaderboard_and_back_to_the_cases(review):
+@pytest.mark.parametrize("very_large", [100, 1])
+def test_from_reviewed_cases_to_a_leaderboard_and_back_to_the_cases(review, monkeypatch, very_large):
+    monkeypatch.setattr("redreview.gui.rankings.view.VERY_LARGE", very_large)
     ana = review(*map(attempt, "abcd", ["flip", "plead"] * 2, [True, False, True, True]))
     ana.press("P", "Ctrl+8")
     view = ana.page.opened("rankings")

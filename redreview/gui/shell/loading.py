@@ -11,7 +11,7 @@ NEEDS = {
         "scorecards.asking": ["view.judges", "judges"],
         "audit.asking": ["view.audit", "audit"],
         "attacks.asking": ["view.attacks", "attacks"],
-        "rankings.game_writeup": ["view.rankings", "rankings"],
+        "rankings.asking": ["view.rankings", "rankings"],
         "team_words": ["view.team", "team.new", "team.reassign", "team.remove"],
         "runs.history": ["view.runs"],
         "play.rounds": ["view.play"],
