@@ -63,13 +63,19 @@ def _serve(path: Path, work: Work[Any, Any], pipe: "Pipe") -> None:
                 with open_project(path) as project:
                     pipe.send_bytes(dumps(("result", work(project, question, _Relayed(pipe)))))
             except Refusal as refusal:
-                pipe.send(("refusal", str(refusal)))
+                pipe.send(("refusal", (type(refusal), str(refusal), vars(refusal))))
             except MemoryError:
                 return
             except ConnectionError:
                 raise
             except Exception as error:
-                pipe.send(("fault", str(record(error))))
+                pipe.send(("refusal", (Fault, str(record(error)), {})))
+
+
+def _rebuilt(kind: type[Refusal], message: str, details: dict[str, Any]) -> Refusal:
+    """Pickle would give the message to a constructor that takes something else."""
+    vars(refusal := kind.__new__(kind, message)).update(details)
+    return refusal
 
 
 class Aside(Generic[Q, T]):
@@ -103,7 +109,7 @@ class Aside(Generic[Q, T]):
                 raise Refusal(_ENDED) from error
             unanswered.pop_all()
         if kind != "result":
-            raise (Fault if kind == "fault" else Refusal)(value)
+            raise _rebuilt(*value)
         result: T = value
         return result
 

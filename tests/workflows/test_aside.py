@@ -8,7 +8,7 @@ import time
 
 import pytest
 
-from redreview.domain.errors import Cancelled, Fault, Refusal
+from redreview.domain.errors import Cancelled, Damaged, Fault, Refusal
 from redreview.domain.queues import Scope
 from redreview.store import label_backup
 from redreview.workflows import aside, reporting, topics
@@ -27,6 +27,8 @@ def work(project, question, progress):
     match question:
         case "refuse":
             raise Refusal("There is no such dataset.")
+        case "damage":
+            raise Damaged("It is damaged.", project.path)
         case "break":
             raise KeyError("case text")
         case "die":
@@ -43,6 +45,9 @@ def test_one_process_answers_until_it_dies_or_is_cancelled(tmp_path):
         assert first != os.getpid()
         with pytest.raises(Refusal, match="There is no such dataset"):
             other.ask("refuse", Progress())
+        with pytest.raises(Damaged, match="It is damaged") as damage:
+            other.ask("damage", Progress())
+        assert damage.value.path == project.path
         with pytest.raises(Fault, match="KeyError"):
             other.ask("break", Progress())
         assert "in work" in log_path().read_text()
