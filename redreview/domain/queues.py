@@ -1,9 +1,11 @@
 """Queues, the scope that says which cases a view or command works on, and the lists that result."""
 
 from array import array
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import compress, count
 
 from redreview.domain.assignment import Plan
 from redreview.domain.audit import Audit
@@ -116,10 +118,22 @@ class Listing:
 
     def row_of(self, pk: int, near: int = 0) -> int:
         """-1 if it is not listed. Going through a million takes longer than a key may, so `near` comes first."""
+        if (row := self._guess(pk)) >= 0:
+            return row
         for start, stop in ((max(near - _NEAR, 0), near + _NEAR), (0, len(self.pks))):
             with suppress(ValueError):
                 return self.pks.index(pk, start, stop)
         return -1
+
+    def _guess(self, pk: int) -> int:
+        """Most lists are in order of pk."""
+        return row if (row := bisect_left(self.pks, pk)) < len(self.pks) and self.pks[row] == pk else -1
+
+    def rows_of(self, pks: Collection[int]) -> list[int]:
+        """Of those that are listed."""
+        if -1 in (rows := [*map(self._guess, pks)]):
+            return [*compress(count(), map({*pks}.__contains__, self.pks))]
+        return rows
 
     def merged(self, fresh: "Listing", keep: int | None) -> "Listing":
         """This order, less the open cases that `fresh` no longer has, and then its new ones. `keep` always stays."""

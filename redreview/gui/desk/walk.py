@@ -232,9 +232,8 @@ class Walk(QObject):
             self.marked.emit()
 
     def mark_done(self, pks: Collection[int]) -> None:
-        for row, pk in enumerate(self.listing.pks):
-            if pk in pks:
-                self.listing.states[row] = DONE
+        for row in self.listing.rows_of(pks):
+            self.listing.states[row] = DONE
 
     def finish_case(self, state: int) -> None:
         """Mark the case in hand and move on."""

@@ -212,7 +212,7 @@ class ReviewView(TableDesk):
         work = partial(labelling.save, workspace.project, answer)
         what = f"{case.record.name}{' and its identical cases' * bool(copies)} as {workspace.rubric.describe(answers)}"
         if copies:
-            self.walk.mark_done(set(copies))
+            self.walk.mark_done(copies)
         self.drafts.saved(answers)
         workspace.save(Saving(self.kind, what, work, case.pk, draft.typed, answer))
 
