@@ -1,5 +1,6 @@
 """The `redreview` command: exit 0 on success, 1 on a refusal, 2 on wrong usage."""
 
+import atexit
 import gc
 import io
 import sys
@@ -59,6 +60,7 @@ def _uncaught(_: object, error: BaseException, __: object) -> None:
 def main() -> None:
     # Imports make many long-lived objects, and collecting every 700 of them slows the start by a fifth.
     gc.set_threshold(50_000)
+    atexit.register(gc.freeze)  # Or Python would look through them all again as it exits.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

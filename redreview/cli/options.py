@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from redreview.domain.errors import Refusal
 from redreview.domain.location import Location, Server, is_url, location_of
 from redreview.domain.queues import Scope
 
@@ -44,6 +45,8 @@ class Discreet(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            raise Refusal("Stopped. A change is made whole or not at all, so you can run the command again.") from None
         except click.UsageError as error:
             message = re.sub(r"(?<=://).*(?=@)|(?<=password=).*", "…", error.format_message())
             raise error if message == error.format_message() else click.UsageError(message, error.ctx) from None

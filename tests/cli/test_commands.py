@@ -159,3 +159,14 @@ def test_a_table_is_mapped_by_flags_and_its_direction_corrected(run, ask):
     assert run(f"dataset remove {P} week")[0] == 1
     assert ask(f"dataset remove {P} week --with-labels")["cases_removed"] == 2
     assert ask(f"dataset list {P}") == []
+
+
+def test_ctrl_c_during_an_import_says_what_is_left(run, tmp_path, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("redreview.store.staging.Staging.publish", interrupt)
+    (tmp_path / "rows.csv").write_text("prompt,response\nHello.,Hello!\n")
+    code, _, said = run("import new.redreview rows.csv")
+    assert (code, "Stopped. A change is made whole or not at all" in said) == (1, True)
+    assert not [*tmp_path.glob("*redreview*")]

@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractScrollArea,
@@ -61,8 +62,8 @@ def test_a_bad_file_names_its_row_and_changes_nothing(review, tmp_path):
     assert len(ana.stored("cases")) == 3
 
 
-@pytest.mark.parametrize("moment", ["reading", "read", "importing"])
-def test_a_cancelled_import_changes_nothing(review, tmp_path, moment):
+@pytest.mark.parametrize(("moment", "by_key"), [("reading", False), ("read", False), ("importing", True)])
+def test_a_cancelled_import_changes_nothing(review, tmp_path, moment, by_key):
     ana, clicked = review(), threading.Event()
     workers = ana.window.files.workers
     # Jobs take turns, so none that comes after a wait can finish before the click.
@@ -74,7 +75,10 @@ def test_a_cancelled_import_changes_nothing(review, tmp_path, moment):
         workers.run("job", clicked.wait)
     if moment == "importing":
         QApplication.processEvents()  # The window hears that the file is read.
-    ana.window.progress.cancel.click()
+    if by_key:
+        QTest.keySequence(ana.window, "Ctrl+.")
+    else:
+        ana.window.progress.cancel.click()
     clicked.set()
     ana.settle()
     assert (ana.banner, len(ana.stored("cases"))) == ("Cancelled. Nothing was changed.", 3)

@@ -21,6 +21,7 @@ from redreview.gui.shell import merge_commands, rubric_commands, server_commands
 from redreview.gui.shell.actions import Action, Entry, Menus, Submenu
 from redreview.gui.shell.answer_commands import answer_actions
 from redreview.gui.shell.page import ProjectPage
+from redreview.gui.shell.strips import CANCEL_KEY
 from redreview.gui.shell.type_ahead import TypeAhead
 from redreview.gui.shell.views import VIEWS
 from redreview.gui.theme import THEMES
@@ -68,6 +69,7 @@ def menus(window: "MainWindow") -> Menus:
         Action("file.settings", "Project settings…", files.ask_for_settings, ["Ctrl+,"], has_project),
         *rubric_commands.actions(window),
         None,
+        Action("file.cancel", "Cancel the work in progress", window.progress.cancel_work, [CANCEL_KEY]),
         Action("file.close", "Close project", window.show_welcome, ["Ctrl+W"], has_project),
         Action("file.quit", "Quit", window.close, ["Ctrl+Q"]),
     ]

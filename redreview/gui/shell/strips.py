@@ -9,6 +9,7 @@ from redreview.workflows.progress import Progress
 
 _MAX_MESSAGE = 1000
 _NEWS_SECONDS = 15
+CANCEL_KEY = "Ctrl+."  # Not Esc, which is pressed while labelling during an import.
 
 
 class Banner(QFrame):
@@ -51,7 +52,7 @@ class ProgressStrip(QFrame):
         self._watched: list[tuple[str, Progress]] = []
         self.title, self.bar = Line(), QProgressBar(maximum=1000, textVisible=False)
         self.bar.setAccessibleName("Progress")
-        self.cancel = KeyButton("Cancel", self._cancel)
+        self.cancel = KeyButton("Cancel", self.cancel_work, CANCEL_KEY)
         self.setLayout(row(self.title, self.bar, self.cancel, margins=(14, 4, 8, 4), spacing=14))
         # Work that ends before the first tick never shows, so an undo does not make the window jump.
         self._timer = QTimer(self, interval=150)
@@ -62,7 +63,7 @@ class ProgressStrip(QFrame):
         self._watched.append((title, progress))
         self._timer.start()
 
-    def _cancel(self) -> None:
+    def cancel_work(self) -> None:
         """The work on show may have just ended, and its next step have begun."""
         if going := next((progress for _, progress in self._watched if not progress.finished), None):
             going.cancel()
