@@ -111,6 +111,7 @@ def test_the_lab_asks_for_a_filter_past_its_limit_and_lists_the_first_cases(file
     view = ana.page.opened("lab")
     assert "16 cases here have ground truth, and the lab shows at most 15" in ana.words()
     assert (view.editor.isEnabled(), ana.dialog) == (False, None)
+    assert "has not read its cases yet" in ana.banner
     ana.click(ana.button("Filter the cases"))
     ana.type("truth:fail")
     ana.press("Return", "F7")

@@ -38,6 +38,7 @@ class Flows:
         """Go on with the version on show, once any edits are a version of their own."""
         view, editor = self._view, self._view.editor
         if not editor.isEnabled():
+            self._window.banner.say("The lab has not read its cases yet. Try again once it shows a prompt.")
             return
         if view.version and not editor.dirty:
             then(view.version)
