@@ -29,8 +29,6 @@ def demo_project(path: Path | None = None) -> Path:
             if browsing.overview(project).notice != NOTICE:
                 raise Refusal(f"{path} is a project of your own. Give the demo another place with --project.")
         return path
-    if not path.parent.is_dir():
-        raise Refusal(f"There is no folder {path.parent}. Create it, or choose another place.")
     with draft_project(path, "Demo") as project:
         _fill(project)
     return path
