@@ -136,6 +136,8 @@ def test_votes_and_battles_survive_every_way_out(file_bench):
     assert "'=crow" in path.read_text()
     half = bench.export("half.jsonl", "model:wren")
     assert not any(json.loads(line)["votes"] for line in half.read_text().splitlines())
+    bench.label("owl1", "Ana", "pass")
+    assert not json.loads(bench.export("one.jsonl", options=Options(truth_only=True)).read_text())["votes"]
 
     with pytest.raises(Refusal, match="--with-labels"):
         datasets.remove(bench.project, "table", with_labels=False)
