@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Connection, Select, Text, bindparam, case, cast, func, literal_column, select
+from sqlalchemy import Connection, Integer, Select, Table, Text, bindparam, case, cast, func, literal_column, select
 
 from redreview.domain.distinct import Distinct
 from redreview.domain.judgment import Vote
@@ -29,6 +29,7 @@ Bools = NDArray[np.bool_]
 
 SPAN = 50_000  # Of pks in one statement, which keeps its strings small.
 _case, _standing = case_index.c, standings.c
+_AS_STORED = literal_column("standings.rowid", Integer)  # Three times as quick to read as the order of cases.
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,13 @@ def _within(pk: Any) -> Any:
     return pk.between(bindparam("start"), bindparam("end"))
 
 
-def _chunks(connection: Connection, query: "Select[*tuple[Any, ...]]", pk: Any) -> Iterator[Any]:
-    start = connection.scalar(select(func.min(pk)))
+def _chunks(connection: Connection, query: "Select[*tuple[Any, ...]]", table: Table, pk: Any) -> Iterator[Any]:
+    start = connection.scalar(first := select(func.min(pk)).select_from(table))
     while start is not None:
         row = connection.execute(query.where(_within(pk)), {"start": start, "end": start + SPAN - 1}).one()
         if row[0] is not None:
             yield row
-        start = connection.scalar(select(func.min(pk)).where(pk >= start + SPAN))
+        start = connection.scalar(first.where(pk >= start + SPAN))
 
 
 def _numbers(joined: str) -> Ints:
@@ -117,7 +118,7 @@ def case_columns(selection: Selection) -> CaseColumns:
         groups.update(named := json.loads(row[2]))
         alone += named.count("")
 
-    overlapped(_chunks(connection, query, _case.case_pk), parse)
+    overlapped(_chunks(connection, query, case_index, _case.case_pk), parse)
     found = _stacked(chunks)
     packed, pattern = found.take(np.argsort(found[0], kind="stable"), axis=1)
     numbers, (flagged, blind) = _unpacked(packed, 2)
@@ -144,7 +145,7 @@ def _said(connection: Connection, only: Selection | None) -> _Said:
     if only:
         query = query.where(_standing.case_pk.in_(only.select(_case.case_pk).where(_within(_case.case_pk))))
     known, chunks = defaultdict[str, int](count().__next__), []
-    rows = _chunks(connection, query, _standing.case_pk)
+    rows = _chunks(connection, query, standings, _standing.case_pk if only or on_server(connection) else _AS_STORED)
     overlapped(rows, lambda row: chunks.append((_numbers(row[0]), _codes(row[1], known))))
     return _Said(ids, _stacked(chunks), [*known])
 

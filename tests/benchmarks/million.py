@@ -133,7 +133,8 @@ def measure(folder, options):
     steps = json.loads(notes.read_text())
     status = command(folder, "status", project)[0]
     assert status["cases"] == cases, "The kept project has another size."
-    steps["agreement"] = command(folder, "agreement", project)[1:]
+    agreeing = [command(folder, "agreement", project)[1:] for _ in range(options.starts)]
+    steps["agreement"] = statistics.median(seconds for seconds, _ in agreeing), max(peak for _, peak in agreeing)
     tell("The window")
     asked = {"filters": FILTERS + SEARCHES, "sorts": SORTS, "repeats": options.repeats}
     window = measure_window(folder, project, labels=options.labels, starts=options.starts, **asked)
@@ -149,7 +150,8 @@ def measure(folder, options):
         kind = "Sort" if text in SORTS else "Search" if text in SEARCHES else "Filter"
         first, whole = (statistics.median(one[key] for one in each) / 1000 for key in ("ms", "whole_ms"))
         row(f"{kind} `{text}` to first page (all {each[0]['cases']:,} in {whole:.1f} s)", first, "s", 0.5)
-    row("`redreview agreement`", steps["agreement"][0], "s", 3)
+    each = ", ".join(f"{seconds:.1f}" for seconds, _ in agreeing)
+    row(f"`redreview agreement`, median of {each}", steps["agreement"][0], "s", 3)
     row("Building the search index, in the background", steps["index"][0], "s")
     for name in ("import", "export"):
         seconds = steps[name][0]
@@ -162,7 +164,7 @@ def main():
     parser = argparse.ArgumentParser(prog="packaging/run benchmark million", description=__doc__)
     parser.add_argument("--cases", type=int, default=1_000_000)
     parser.add_argument("--labels", type=int, default=100, help="to give by key in the window")
-    parser.add_argument("--starts", type=int, default=3)
+    parser.add_argument("--starts", type=int, default=3, help="of the window, and of agreement")
     parser.add_argument("--repeats", type=int, default=1, help="of each filter, search and sort")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the project here, and use it again")
     options = parser.parse_args()
