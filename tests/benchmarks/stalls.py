@@ -77,8 +77,9 @@ def in_a_long_list(probe):
     pulse.press("Clear the filter", "Ctrl+Shift+F")
     pulse.press("Open the table", "Ctrl+T")
     with pulse.during("Sort by each column"):
-        for name in SORTS:
-            probe.sort(name)
+        for column in range(len(SORTS)):  # Not `probe.sort`, which paints the whole window once more for its timing.
+            desk.table.horizontalHeader().sectionClicked.emit(column)
+            probe.settle()
     desk.walk.sort = ""
     pulse.press("Close the table", "Ctrl+T")
     return pulse.found

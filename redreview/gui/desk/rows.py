@@ -11,7 +11,6 @@ from redreview.domain.judgment import tally
 from redreview.domain.queues import DONE, SKIPPED, Summary
 from redreview.domain.text import titled
 from redreview.gui.desk.walk import PAGE, Walk
-from redreview.gui.theme import colours
 from redreview.gui.widgets import after_paint, tooltip
 from redreview.gui.workspace import Workspace
 from redreview.workflows import browsing
@@ -143,14 +142,14 @@ class Rows(QAbstractTableModel):
             return COLUMNS[SORTS[section]]
         return None
 
+    def text(self, index: Index) -> str:
+        return self._text(line, SORTS[index.column()]) if (line := self.line(index.row())) else ""
+
     def data(self, index: Index, role: int = 0) -> Any:
         roles = Qt.ItemDataRole
-        if role not in (roles.DisplayRole, roles.ToolTipRole, roles.AccessibleTextRole, roles.ForegroundRole):
+        if role not in (roles.DisplayRole, roles.ToolTipRole, roles.AccessibleTextRole):
             return None
-        line = self.line(index.row())
-        text = self._text(line, SORTS[index.column()]) if line else ""
-        if role == roles.ForegroundRole:
-            return colours().of("muted") if text in (HIDDEN, BLIND) else None
+        text = self.text(index)
         if role == roles.AccessibleTextRole and not index.column():
             text += {DONE: ", done", SKIPPED: ", skipped"}.get(self.state(index.row()), "")
         return tooltip(text) if role == roles.ToolTipRole else marked(text)

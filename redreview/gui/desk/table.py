@@ -4,13 +4,31 @@ from array import array
 from collections.abc import Iterator, Sequence
 
 from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, Signal
-from PySide6.QtWidgets import QTableView
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
+from redreview.domain.invisible import marked
 from redreview.domain.queues import REVEALING_SORTS
-from redreview.gui.desk.rows import SORTS, Rows
+from redreview.gui.desk.rows import BLIND, HIDDEN, SORTS, Index, Rows
+from redreview.gui.theme import colours
 from redreview.gui.workspace import Workspace
 
 _WIDTHS = {"name": 16, "mine": 14, "truth": 22, "judges": 13, "prompt": 38, "labels": 8, "tier": 9}
+_HAS_TEXT = QStyleOptionViewItem.ViewItemFeature.HasDisplay
+
+
+class _Cells(QStyledItemDelegate):
+    """Qt's own asks the model seven things about each cell, and waits for Python's lock each time."""
+
+    def __init__(self, table: QTableView, rows: Rows) -> None:
+        super().__init__(table)
+        self._rows = rows
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        option.text = marked(text := self._rows.text(index))
+        option.features |= _HAS_TEXT
+        if text in (HIDDEN, BLIND):
+            option.palette.setColor(QPalette.ColorRole.Text, colours().of("muted"))
 
 
 class CaseTable(QTableView):
@@ -23,6 +41,7 @@ class CaseTable(QTableView):
         self._workspace, self._walk = workspace, rows.walk
         self.setAccessibleName("Table of cases")
         self.setModel(rows)
+        self.setItemDelegate(_Cells(self, rows))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
