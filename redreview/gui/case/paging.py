@@ -9,7 +9,7 @@ from redreview.domain.invisible import find_invisible
 from redreview.gui.case.cards import Card, Run
 
 EARLIER, LATER = "page:earlier", "page:later"  # Links.
-BUDGET = 50_000  # In plain letters, which take Qt some 25 ms.
+BUDGET = 30_000  # In plain letters, which take Qt some 15 ms. A resize lays them out several times.
 _SLICE = 1000
 
 

@@ -109,10 +109,14 @@ class Grid(QTableWidget):
                     item.setToolTip(tooltip(cell.explanation))
         self.cellClicked.connect(self._open)
         self._wanted = QSize()
+        self._fitted: QFont | None = None
 
     def fit(self) -> None:
         """Size the table to its cells, in the font that it has by now."""
         self.ensurePolished()
+        if self.font() == self._fitted:
+            return
+        self._fitted = self.font()
         large, small = QFontMetrics(bold(self.font())), QFontMetrics(_small(self.font()))
         cells, across = [cell for line in self.cells for cell in line if cell], self.horizontalHeader()
         widths = [small.horizontalAdvance(detail) for cell in cells for detail in cell.details]

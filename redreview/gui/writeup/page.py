@@ -13,6 +13,7 @@ from redreview.gui.layouts import Item, add_to, column, frame, row
 from redreview.gui.widgets import KeyButton, Line
 from redreview.gui.workspace import Workspace
 from redreview.gui.writeup.exhibit import Exhibit
+from redreview.gui.writeup.grid import Grid
 from redreview.gui.writeup.panels import CARD, prose, section
 from redreview.writeup.parts import Block, Caveat, Excerpt, Note, Offer, Table, Writeup
 
@@ -54,6 +55,8 @@ class WriteupPage(QWidget):
             layout.addWidget(panel := section(title))
             for item in self._blocks(blocks):
                 add_to(cast(QBoxLayout, panel.layout()), item)
+                for grid in panel.findChildren(Grid):
+                    grid.fit()
                 if isinstance(item, QWidget):
                     item.ensurePolished()
                 yield

@@ -203,7 +203,8 @@ class WriteupView(QWidget, Generic[T]):
         keeps_focus = focus is not None and focus.isVisible() and not self._pages.isAncestorOf(focus)
         self.area.setWidget(page)
         self._pages.setCurrentWidget(self.area)
-        page.adjustSize()
-        self.area.verticalScrollBar().setValue(place)
+        if place:
+            page.resize(page.width(), page.heightForWidth(page.width()))
+            self.area.verticalScrollBar().setValue(place)
         if self.active and not keeps_focus:
             self.focus_work()
