@@ -3,7 +3,7 @@
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from redreview.gui.shell.actions import Action
+from redreview.gui.shell.actions import Action, Entry, Submenu
 
 if TYPE_CHECKING:
     from redreview.gui.shell.window import MainWindow
@@ -15,13 +15,16 @@ def _flows() -> ModuleType:
     return flows
 
 
-def actions(window: "MainWindow") -> list[Action | None]:
+def actions(window: "MainWindow") -> list[Entry]:
     def has_project() -> bool:
         return window.page is not None
 
+    copies = [
+        Action("server.copy", "Copy to a server…", lambda: _flows().ask_to_copy_to_server(window), (), has_project),
+        Action("file.copy", "Copy to a file…", lambda: _flows().ask_to_copy_to_file(window), (), has_project),
+    ]
     return [
         Action("server.open", "Open from a server…", lambda: _flows().ask_to_connect(window), ["Ctrl+Shift+O"]),
         None,
-        Action("server.copy", "Copy to a server…", lambda: _flows().ask_to_copy_to_server(window), (), has_project),
-        Action("file.copy", "Copy to a file…", lambda: _flows().ask_to_copy_to_file(window), (), has_project),
+        Submenu("Copy the project", copies),
     ]
