@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtWidgets import QWidget
+
 from redreview.domain.label import TAGS, Label, Tag, current
 from redreview.domain.queues import ADJUDICATION_QUEUES, NEEDS_ADJUDICATION, TAGGED, Queue
 from redreview.domain.rubric import NOTE, VERDICT, Answers
@@ -26,7 +28,7 @@ JUDGE_SPLITS = ADJUDICATION_QUEUES[1]
 class AdjudicateView(TableDesk):
     kind = "adjudication"
 
-    def __init__(self, workspace: Workspace, carer: Carer) -> None:
+    def __init__(self, workspace: Workspace, carer: Carer, parent: QWidget) -> None:
         sight = Sight(others=True, labels=True, mutations=False, adopt_keys=ADOPT_KEYS)
         # The note's field holds the reason.
         reason = replace(workspace.rubric.note, title="Reason", guidance="Why you decided this way.")
@@ -36,7 +38,7 @@ class AdjudicateView(TableDesk):
         self._why = KeyButton("", self.next_tag, "Q", flat=True)
         self._why.setToolTip("Why the labelers split. It is saved with your decision.")
         self._majority = KeyButton("Accept the majority", self.accept_majority, "Ctrl+M", flat=True)
-        super().__init__(workspace, carer, sight, reason, self._majority, self._why, self._mutations)
+        super().__init__(parent, workspace, carer, sight, reason, self._majority, self._why, self._mutations)
         self.rows.sees_others = True
         self.case_buttons += (self._mutations,)
         self.columns.followed.connect(self._followed)

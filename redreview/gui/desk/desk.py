@@ -37,8 +37,10 @@ class Desk(QWidget):
     command = Signal(str)  # Asks for an action of the window, by its id.
     mode_changed = Signal()
 
-    def __init__(self, workspace: Workspace, carer: Carer, sight: Sight, note: Question, *buttons: KeyButton) -> None:
-        super().__init__()
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, carer: Carer, sight: Sight, note: Question, *buttons: KeyButton
+    ) -> None:
+        super().__init__(parent)  # Made in its place, since Qt styles every part again when the whole is moved.
         self.workspace, self.carer, self.active = workspace, carer, False
         self.pause: Pause | None = None
         self._revealed = False

@@ -1,7 +1,10 @@
 """A desk that can also show its queue as a table, to answer for many cases at once."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
+
+from PySide6.QtWidgets import QWidget
 
 from redreview.domain.rubric import Answers, Question
 from redreview.domain.text import counted
@@ -18,16 +21,22 @@ from redreview.workflows.labelling import Sitting
 class TableDesk(Desk):
     in_table = False
 
-    def __init__(self, workspace: Workspace, carer: Carer, sight: Sight, note: Question, *buttons: KeyButton) -> None:
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, carer: Carer, sight: Sight, note: Question, *buttons: KeyButton
+    ) -> None:
         self._as_table = KeyButton("Table", lambda: self.command.emit("view.table"), flat=True)
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
-        super().__init__(workspace, carer, sight, note, *buttons, self._as_table)
-        self.table = CaseTable(workspace, self.rows)
-        self.pages.addWidget(self.table)
+        super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
         self._table_row = 0
-        self.table.selected.connect(self.show_case)
-        self.table.activated.connect(lambda: self.toggle_table())
+
+    @cached_property
+    def table(self) -> CaseTable:
+        """Made when first needed, which spares the start."""
+        self.pages.addWidget(table := CaseTable(self.workspace, self.rows))
+        table.selected.connect(self.show_case)
+        table.activated.connect(lambda: self.toggle_table())
         self.walk.listed.connect(self._reselect)
+        return table
 
     @property
     def on_case(self) -> bool:
@@ -90,7 +99,7 @@ class TableDesk(Desk):
         super().return_to(pk, typed)
 
     def focus_work(self) -> None:
-        if self.pages.currentWidget() is self.table:
+        if isinstance(self.pages.currentWidget(), CaseTable):
             self.table.setFocus()
         else:
             super().focus_work()

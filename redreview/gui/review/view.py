@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from PySide6.QtWidgets import QWidget
+
 from redreview.domain.queues import ALL, DONE, FLAGGED, LABEL_AGAIN, OPEN, REVIEW_QUEUES, SECOND_LOOK, SKIPPED, Queue
 from redreview.domain.rubric import Answers
 from redreview.domain.text import counted, listed
@@ -26,12 +28,12 @@ PICKED = "picked"
 class ReviewView(TableDesk):
     kind = "label"
 
-    def __init__(self, workspace: Workspace, carer: Carer) -> None:
+    def __init__(self, workspace: Workspace, carer: Carer, parent: QWidget) -> None:
         self.twins = False
         self._labels = KeyButton("Labels", lambda: self.command.emit("view.labels"), "L", flat=True)
         self._twins = KeyButton("", self.toggle_twins, "=", flat=True)
         self._twins.setToolTip("Give identical conversations your label too. The copies are left out of agreement.")
-        super().__init__(workspace, carer, Sight(), workspace.rubric.note, self._twins, self._labels)
+        super().__init__(parent, workspace, carer, Sight(), workspace.rubric.note, self._twins, self._labels)
         self.case_buttons += (self._labels,)
         self.hand = Hand(self)
         self.walk.moved.connect(self._moved)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -31,6 +32,7 @@ class Action:
     enabled: Callable[[], bool] = always
     checked: Callable[[], bool] | None = None
     repeats: bool = False  # While its key is held. A held key must never label a run of cases.
+    prepare: Callable[[], bool] = bool  # Makes widgets that `run` will show, and says whether there were any to make.
 
     @property
     def shown_keys(self) -> str:
@@ -101,10 +103,14 @@ class ActionTable:
         action = self._made[id][0]
         if self._loading or not action.enabled():
             return
-        if not (needed := NEEDS.get(id) or NEEDS.get(id.partition(".")[0])) or needed in sys.modules:
+        if (needed := NEEDS.get(id) or NEEDS.get(id.partition(".")[0])) and needed not in sys.modules:
+            self._run_after(id, partial(import_module, needed))
+        elif action.prepare():
+            self._run_after(id, lambda: None)  # Making and showing at a stretch would keep the window waiting.
+        else:
             action.run()
-            return
 
+    def _run_after(self, id: str, work: Callable[[], object]) -> None:
         def loaded(outcome: object) -> None:
             self._loading = False
             self._window.unsetCursor()
@@ -115,7 +121,7 @@ class ActionTable:
 
         self._loading = True
         self._window.setCursor(Qt.CursorShape.BusyCursor)
-        self._window.files.workers.run("imports", lambda: import_module(needed), loaded, loaded)
+        self._window.files.workers.run("imports", work, loaded, loaded)
 
     def listed(self) -> list[tuple[str, Action]]:
         """Each action with the name of its menu."""

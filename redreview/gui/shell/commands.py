@@ -189,8 +189,8 @@ def _view(page: ProjectPage) -> list[Entry]:
     workspace, on_case = page.workspace, _on_case(page)
 
     def view(name: str) -> Action:
-        show = partial(page.show_view, name)
-        return Action(f"view.{name}", VIEWS[name].title, show, [VIEWS[name].key], checked=lambda: page.view == name)
+        show, make, shown = partial(page.show_view, name), partial(page.prepare, name), VIEWS[name]
+        return Action(f"view.{name}", shown.title, show, [shown.key], checked=lambda: page.view == name, prepare=make)
 
     def sight(choice: str, title: str, key: str) -> Action:
         def checked() -> bool:

@@ -84,7 +84,7 @@ class ProjectPage(QWidget):
         """The view of this name, made when first asked for."""
         if name not in self._opened:
             kind = getattr(import_module(f"redreview.gui.{name}.view"), VIEWS[name].kind)
-            self._opened[name] = view = kind(self.workspace, *[self.carer] * (name in _CARING))
+            self._opened[name] = view = kind(self.workspace, *[self.carer, self._views] * (name in _CARING))
             self._views.addWidget(view)
             view.command.connect(self.command)
             if isinstance(view, Desk):
@@ -95,6 +95,12 @@ class ProjectPage(QWidget):
                 if isinstance(said := getattr(view, signal, None), SignalInstance):
                     said.connect(slot)
         return self._opened[name]
+
+    def prepare(self, name: str) -> bool:
+        """Says whether the view had to be made."""
+        if wanted := name not in self._opened and not self._why_not(name):
+            self.opened(name)
+        return wanted
 
     @property
     def adjudicate(self) -> "AdjudicateView":

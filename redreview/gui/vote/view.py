@@ -32,8 +32,8 @@ class VoteView(QWidget):
     command = Signal(str)
     mode_changed = Signal()
 
-    def __init__(self, workspace: Workspace, carer: Carer) -> None:
-        super().__init__()
+    def __init__(self, workspace: Workspace, carer: Carer, parent: QWidget) -> None:
+        super().__init__(parent)
         self.workspace, self.carer, self.active = workspace, carer, False
         self.pause: Pause | None = None
         self._in_hand: OpenPair | None = None
