@@ -1,13 +1,10 @@
 """Sharing a queue out among labelers, and moving its work between them."""
 
-import time
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
-from typing import TYPE_CHECKING
 
 from redreview.domain.assignment import Plan, distinct_names
 from redreview.domain.dealing import deal, least_loaded
@@ -19,19 +16,13 @@ from redreview.domain.pk_set import PkSet
 from redreview.domain.queues import Queue, Scope
 from redreview.domain.text import checked_name, fold, listed, one_line, shorten
 from redreview.store import assignments, labels, listing, queues, seats, setup
-from redreview.store.bulk import PAUSE_SECONDS
 from redreview.store.database import Connection
 from redreview.store.seats import Team
 from redreview.store.selection import Selection
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 from redreview.workflows.queue_layout import DECIDED, lay_out
-
-if TYPE_CHECKING:
-    from redreview.store.staging import Staging
-
-_AT_ONCE = 2000  # Cases that one transaction shares out before a label would notice.
-Begin = Callable[[], AbstractContextManager[Connection]]
+from redreview.workflows.queue_turns import Turns, turns_for
 
 
 def pools_by_default(project: OpenProject) -> bool:
@@ -56,18 +47,9 @@ def create_queue(project: OpenProject, name: str, plan: Plan, progress: Progress
     plan = replace(plan.checked(), filter=one_line(plan.filter))
     if shares_an_audit(plan.filter):
         plan = replace(plan, blind=True).checked()
-    queue, database = Queue(new_id(), checked_name(name, "queue"), plan=plan), project.database
-    with database.reading() as connection:
-        size = listing.count(Selection(connection, Scope(filter=plan.filter)), "")[0]
-    if size <= _AT_ONCE:
-        with database.writing() as connection:
-            same: Begin = lambda: nullcontext(connection)  # noqa: E731
-            _fill(queue, plan, same, same, None, progress or Progress())
-    else:
-        from redreview.store.staging import Staging, sole_import  # Every window imports this module.
-
-        with sole_import(database):
-            _fill(queue, plan, database.reading, database.writing, Staging(database), progress or Progress())
+    queue = Queue(new_id(), checked_name(name, "queue"), plan=plan)
+    with turns_for(project.database, plan.filter) as turns:
+        _fill(queue, plan, turns, progress or Progress())
     return queue
 
 
@@ -76,10 +58,9 @@ def _check_name(connection: Connection, queue: Queue) -> None:
         raise Refusal(f'There is already a queue called "{queue.name}". Choose another name.')
 
 
-def _fill(
-    queue: Queue, plan: Plan, reading: Begin, writing: Begin, stage: "Staging | None", progress: Progress
-) -> None:
-    """With a `stage`, the transactions are separate, and the queue and its new people are hidden until the last."""
+def _fill(queue: Queue, plan: Plan, turns: Turns, progress: Progress) -> None:
+    """With a stage, the queue's new people are hidden until the last turn too."""
+    reading, writing, stage = turns
     random, load = Random(plan.seed), Counter[int]()
     with reading() as connection:
         _check_name(connection, queue)
@@ -102,8 +83,6 @@ def _fill(
         progress.report(done, len(steps))
         with writing() as connection:
             step(connection)
-        if stage:
-            time.sleep(PAUSE_SECONDS)
     with writing() as connection:
         _check_name(connection, queue)
         queues.name_queue(connection, queue)

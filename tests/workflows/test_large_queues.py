@@ -5,9 +5,11 @@ import pytest
 from redreview.domain.assignment import Plan
 from redreview.domain.errors import Cancelled
 from redreview.domain.queues import Scope
-from redreview.workflows import assigning, browsing, labelling
+from redreview.workflows import assigning, browsing, labelling, queue_turns
+from redreview.workflows.audit import drawing
 from redreview.workflows.importing import import_files
 from redreview.workflows.progress import Progress
+from redreview.workflows.project import open_project
 
 PLAN = Plan(("Ana", "Ben", "Cy"), labels_per_case=2)
 
@@ -53,15 +55,36 @@ def test_labels_are_saved_while_it_is_made_and_it_shows_only_when_whole(project,
         assert browsing.open_case(project, Scope(), 2).record.assignments == ()
 
     with monkeypatch.context() as patch:
-        patch.setattr(assigning, "_AT_ONCE", 0)
+        patch.setattr(queue_turns, "_AT_ONCE", 0)
         large = assigning.create_queue(project, "Large", PLAN, Meanwhile(act))
     assert (browsing.overview(project).queues, truths(project)) == ([large], [])
     assert shares(project, large) == shares(project, assigning.create_queue(project, "Small", PLAN))
 
 
 def test_cancelling_leaves_nothing_of_it(bench, project, monkeypatch):
-    monkeypatch.setattr(assigning, "_AT_ONCE", 0)
+    monkeypatch.setattr(queue_turns, "_AT_ONCE", 0)
     before = bench.dump()
     with pytest.raises(Cancelled):
         assigning.create_queue(project, "Large", PLAN, Meanwhile(Progress.cancel))
     assert bench.dump() == before
+
+
+def test_a_large_audit_lets_labels_through_and_is_whole_or_absent(bench, project, monkeypatch):
+    def act(_):
+        label(project, 2)
+        with open_project(project.path) as other:
+            assert (browsing.overview(other).queues, truths(other)) == ([], [1, 2])
+
+    def drawn(name, progress=None):
+        queue = drawing.draw_audit(project, name, progress=progress)[0]
+        return list(browsing.list_cases(project, Scope(queue)).pks)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(queue_turns, "_AT_ONCE", 0)
+        patch.setattr(drawing, "_PLACED", 1)
+        before = bench.dump()
+        with pytest.raises(Cancelled):
+            drawn("Large", Meanwhile(Progress.cancel))
+        assert bench.dump() == before
+        large = drawn("Large", Meanwhile(act))
+    assert (len(large), large) == (9, drawn("Small"))

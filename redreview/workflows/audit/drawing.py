@@ -20,8 +20,10 @@ from redreview.store.selection import Selection
 from redreview.workflows.audit.audits import find_audit, hand_picked
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
+from redreview.workflows.queue_turns import turns_for
 
 _LETTERS = {"fail": "F", "pass": "P"}
+_PLACED = 2000  # Cases in a turn.
 
 
 @dataclass(frozen=True)
@@ -143,20 +145,27 @@ def draw_audit(
 ) -> tuple[Queue, Budget]:
     """The same cases, votes and seed give the same sample in any copy of the project."""
     _check_draw(project, name, seed)
-    with project.database.writing() as connection:
-        population, rows, pattern = _survey(connection, filter)
+    with turns_for(project.database, one_line(filter)) as (reading, writing, _):
+        with reading() as connection:
+            population, rows, pattern = _survey(connection, filter)
         budget = population.budget(size)
         strata, place = stratify(population.patterns, budget.size)
         members: list[list[int]] = [[] for _ in strata]
-        for _, pk, votes in sorted_in_runs((row.id, row.case_pk, row.votes) for row in rows):
+        for _id, pk, votes in sorted_in_runs((row.id, row.case_pk, row.votes) for row in rows):
             members[place[pattern[votes]]].append(pk)
         audit = Audit(budget.size, budget.size, seed, population.filter, population.judges, strata, now())
-        queues.add_queue(connection, queue := audit_queue(new_id(), _name(connection, name), audit))
+        queue = audit_queue(new_id(), checked_name(name, "queue"), audit)
         order = [pk for _, pk in draw(strata, members, seed)]
-        for number, chunk in enumerate(labels.chunks(order, step := 10 * labels.CHUNK)):
+        with writing() as connection:
+            queues.add_queue(connection, replace(queue, name=""))
+        for number, chunk in enumerate(labels.chunks(order, _PLACED)):
             if progress:
-                progress.report(number * step, len(order))
-            audits.add_population(connection, queue, chunk, number * step)
+                progress.report(number * _PLACED, len(order))
+            with writing() as connection:
+                audits.add_population(connection, queue, chunk, number * _PLACED)
+        with writing() as connection:
+            _name(connection, name)
+            queues.name_queue(connection, queue)
     return queue, budget
 
 
