@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFileDialog
 from redreview.domain.assignment import Plan
 from redreview.domain.errors import Disconnected
 from redreview.gui import workspace
+from redreview.gui.shell.rights import FOR_LEADS
 from redreview.store import database, server_database
 from redreview.workflows import access, assigning, leasing, link
 from redreview.workflows.outbox import Outbox
@@ -249,3 +250,15 @@ def test_a_labelers_role_is_told_before_it_adjudicates(launch, team, postgres):
     access.grant(team.project, [member.user], "lead")
     ana.press("Tab", "Tab", "Return")
     assert (ana.page.view, ana.page.desk_shown) == ("adjudicate", True)
+
+
+def test_a_labelers_role_is_told_before_it_fills_in_a_leads_dialog(launch, team, postgres):
+    member = postgres.as_new_role(team.project.path)
+    access.grant(team.project, [member.user], "labeler")
+    ana = ready(launch(member))
+    assert {action.id for _, action in ana.window.table.listed()} >= FOR_LEADS
+    ana.press("Ctrl+,")
+    assert ("Only a lead can do that" in ana.banner, ana.dialog) == (True, None)
+    access.grant(team.project, [member.user], "lead")
+    ana.click(ana.button("Check again"))
+    assert ana.dialog.windowTitle() == "Project settings"

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu
 
 from redreview.domain.errors import Refusal
 from redreview.gui.shell.loading import NEEDS
+from redreview.gui.shell.rights import FOR_LEADS, NOT_A_LEAD
 from redreview.gui.widgets import menu_text
 
 if TYPE_CHECKING:
@@ -103,12 +104,19 @@ class ActionTable:
         action = self._made[id][0]
         if self._loading or not action.enabled():
             return
-        if (needed := NEEDS.get(id) or NEEDS.get(id.partition(".")[0])) and needed not in sys.modules:
+        if id in FOR_LEADS and (page := self._window.page) and not page.workspace.overview.may_adjudicate:
+            again = "Check again", partial(page.workspace.reload, partial(self._retry, id))
+            self._window.banner.say(f"Only a lead can do that. {NOT_A_LEAD}", again)
+        elif (needed := NEEDS.get(id) or NEEDS.get(id.partition(".")[0])) and needed not in sys.modules:
             self._run_after(id, partial(import_module, needed))
         elif action.prepare():
             self._run_after(id, lambda: None)  # Making and showing at a stretch would keep the window waiting.
         else:
             action.run()
+
+    def _retry(self, id: str) -> None:
+        self._window.banner.hide()
+        self.run(id)
 
     def _run_after(self, id: str, work: Callable[[], object]) -> None:
         def loaded(outcome: object) -> None:

@@ -16,6 +16,7 @@ from redreview.gui.desk.table_desk import TableDesk
 from redreview.gui.layouts import column, frame, row
 from redreview.gui.review.view import ReviewView
 from redreview.gui.shell.filter_box import FilterBox
+from redreview.gui.shell.rights import NOT_A_LEAD
 from redreview.gui.shell.views import VIEWS, Tabs
 from redreview.gui.widgets import KeyButton, Line, NextStep, Step, tooltip
 from redreview.gui.workspace import Saving, Workspace
@@ -141,8 +142,11 @@ class ProjectPage(QWidget):
     def _why_not(self, name: str) -> tuple[str, str, Step] | None:
         workspace = self.workspace
         if name == "adjudicate" and not workspace.overview.may_adjudicate:
-            message = "Your role on the server is a labeler's. The project's owner can make it a lead's."
-            return "Only a lead can adjudicate", message, ("Check again", partial(workspace.reload, self._show_again))
+            return (
+                "Only a lead can adjudicate",
+                NOT_A_LEAD,
+                ("Check again", partial(workspace.reload, self._show_again)),
+            )
         if workspace.blind and VIEWS[name].reveals:
             message = f"{VIEWS[name].title} would give verdicts away."
             return "Blind mode is on", message, ("Turn blind mode off", self.toggle_blind)
