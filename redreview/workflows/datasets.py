@@ -14,7 +14,7 @@ from redreview.domain.label import Label, heads, imported_answers, new_id, now
 from redreview.domain.queues import Scope
 from redreview.domain.record import Account
 from redreview.domain.text import checked_name, counted, listed, loose, shorten
-from redreview.store import cases, contests, datasets, index, labels, queues, setup, staging
+from redreview.store import cases, contests, datasets, index, labels, queues, setup, sweeping
 from redreview.store.database import Connection
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject, own_project
@@ -96,7 +96,7 @@ def remove(
     from redreview.workflows.purges import copies
 
     copy, progress = None, progress or Progress()
-    with staging.sole_import(project.database), project.database.writing() as connection:
+    with sweeping.sole_import(project.database), project.database.writing() as connection:
         found = _find(connection, name)
         if labelled := datasets.answered_only_in(connection, found):
             if not with_labels:
@@ -144,7 +144,7 @@ def set_directions(
 ) -> list[Rater]:
     """Read judges' and labelers' values again, in new directions by dataset and rater. Says who was changed."""
     tick, changed = (progress or Progress()).report, dict[str, Rater]()
-    with staging.sole_import(project.database), project.database.writing() as connection:
+    with sweeping.sole_import(project.database), project.database.writing() as connection:
         accounts = datasets.read_accounts(connection)
         for name, directions in changes.items():
             for pk, id in _find(connection, name).items():

@@ -13,7 +13,7 @@ from redreview.domain.location import Location
 from redreview.domain.text import counted, listed
 from redreview.domain.truth import Policy
 from redreview.domain.vote import in_force
-from redreview.store import handouts, labelers, setup, staging, votes
+from redreview.store import handouts, labelers, setup, staging, sweeping, votes
 from redreview.store.database import Connection
 from redreview.store.staged_contests import Between, StagedContests
 from redreview.workflows.assigning import settle
@@ -126,7 +126,7 @@ def merge(
     It may change the rubric. `project.refresh` then brings this process up to date.
     """
     database, progress = project.database, progress or Progress()
-    with staging.sole_import(database), _prepared(project, others, choices or Choices(), dry_run=False) as prepared:
+    with sweeping.sole_import(database), _prepared(project, others, choices or Choices(), dry_run=False) as prepared:
         if prepared.merged.asks:
             raise Clash(prepared.merged)
         stage, policy, screen = staging.Staging(database), prepared.arranged.policy, prepared.purges.screen

@@ -41,7 +41,8 @@ def turns_for(database: Database, filter: str) -> Iterator[Turns]:
         with database.writing() as connection:
             yield Turns(lambda: nullcontext(connection), lambda: nullcontext(connection))
     else:
-        from redreview.store.staging import Staging, sole_import  # Every window imports this module.
+        from redreview.store.staging import Staging  # Every window imports this module.
+        from redreview.store.sweeping import sole_import
 
         with sole_import(database):
             yield Turns(database.reading, partial(_then_pause, database), Staging(database))

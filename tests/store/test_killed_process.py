@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from redreview.domain.errors import Refusal
-from redreview.store import staging
+from redreview.store import sweeping
 from tests.samples import row, write_json
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
@@ -17,7 +17,7 @@ START = """
 import os, signal, sys
 from pathlib import Path
 from redreview.domain.location import location_of
-from redreview.workflows import importing, labelling, project
+from redreview.workflows import import_reading, importing, labelling, project
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
@@ -36,7 +36,7 @@ def store(self, *arguments, real=Staging.store):
         die()
     return real(self, *arguments)
 
-Staging.store, importing._BATCH_CASES = store, 50
+Staging.store, import_reading._BATCH_CASES = store, 50
 importing.import_files(opened, [Path(sys.argv[2])])
 """
 
@@ -81,6 +81,6 @@ def test_an_import_killed_half_way_shows_nothing_and_the_next_one_sweeps_it(benc
 
 
 def test_a_second_import_is_refused_while_one_runs(bench):
-    with staging.sole_import(bench.project.database), pytest.raises(Refusal, match="Another import"):
+    with sweeping.sole_import(bench.project.database), pytest.raises(Refusal, match="Another import"):
         bench.add(row("a"))
     assert bench.add(row("a")).cases_added == 1

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from redreview.domain.errors import Disconnected, NoProject, PasswordNeeded, Refusal, Unavailable
-from redreview.store import database, server_database, staging, tables
+from redreview.store import database, server_database, sweeping, tables
 from redreview.workflows import access, browsing
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import create_project, open_or_create, open_project
@@ -118,7 +118,7 @@ def test_an_import_that_loses_its_lock_in_a_restart_goes_no_further(server_bench
             write_json(server_bench.folder / "long.json", [row(f"n{n}") for n in range(700)]), progress=Restart()
         )
     assert server_bench.status()["cases"] == 0
-    with staging.sole_import(server_bench.project.database):
+    with sweeping.sole_import(server_bench.project.database):
         assert server_bench.dump() == before
 
 

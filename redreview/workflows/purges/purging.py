@@ -10,7 +10,7 @@ from redreview.domain.location import Server
 from redreview.domain.purging import MIN_PHRASE, passages, tombstone_of
 from redreview.domain.queues import Scope
 from redreview.domain.text import fold, listed, shorten
-from redreview.store import cases, erasing, labels, listing, setup, staging, tombstones
+from redreview.store import cases, erasing, labels, listing, setup, sweeping, tombstones
 from redreview.store.cases import each_record
 from redreview.store.database import Connection
 from redreview.store.selection import Selection
@@ -88,7 +88,7 @@ def purge(project: OpenProject, plan: Plan, include: Iterable[str], progress: Pr
         return any(pk not in doomed for pk in plan.repeats.holders.get(fold(text), ()))
 
     # The lock also has the hidden rows of an import that died swept away.
-    with without_runs(project), staging.sole_import(project.database):
+    with without_runs(project), sweeping.sole_import(project.database):
         result = outcome(project, plan, kinds)
         if doomed:
             with project.database.writing() as connection:
