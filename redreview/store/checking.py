@@ -59,8 +59,7 @@ def _text(record: CaseRecord) -> str:
     return fold(record.case.searchable())
 
 
-def _differs(line: Mapping[Any, Any], record: CaseRecord, truth: Mapping[str, Any]) -> bool:
-    wanted = index.new_row(record) | dict(truth)
+def _differs(line: Mapping[Any, Any], record: CaseRecord, wanted: dict[str, Any]) -> bool:
     if record.case.purged:  # Its group's name depends on the other cases.
         del wanted["group_key"]
     return any(line[name] != value for name, value in wanted.items())
@@ -68,7 +67,7 @@ def _differs(line: Mapping[Any, Any], record: CaseRecord, truth: Mapping[str, An
 
 def stale(connection: Connection, records: Mapping[int, CaseRecord], policy: Policy) -> set[int]:
     """The cases whose derived rows are not what their content, judgments and labels give."""
-    pks = list(records)
+    pks, fresh = list(records), index.new_rows(records)
     truths, stood = index.derived(connection, {pk: (r.labels, r.adjudications) for pk, r in records.items()}, policy)
     lines, texts = (
         {row["case_pk"]: row for row in connection.execute(table.select().where(table.c.case_pk.in_(pks))).mappings()}
@@ -94,7 +93,7 @@ def stale(connection: Connection, records: Mapping[int, CaseRecord], policy: Pol
         pk
         for pk, record in records.items()
         if pk not in lines
-        or _differs(lines[pk], record, truths[pk])
+        or _differs(lines[pk], record, fresh[pk] | truths[pk])
         or pk not in texts
         or texts[pk]["folded"] != _text(record)
         or wanted[pk] != found[pk]
@@ -109,7 +108,7 @@ def derive_again(connection: Connection, records: Mapping[int, CaseRecord], poli
     }
     for table in (case_index, case_texts):
         connection.execute(table.delete().where(table.c.case_pk.in_(pks)))
-    lines = [{"case_pk": pk, "import_pk": imported[pk], **index.new_row(record)} for pk, record in records.items()]
+    lines = [{"case_pk": pk, "import_pk": imported[pk], **row} for pk, row in index.new_rows(records).items()]
     connection.execute(case_index.insert(), lines)
     connection.execute(case_texts.insert(), [{"case_pk": pk, "folded": _text(r)} for pk, r in records.items()])
     words.forget(connection, pks)

@@ -41,7 +41,7 @@ def erase(connection: Connection, doomed: Mapping[int, tuple[CaseRecord, Tombsto
     tombstones.add(connection, {record.id: tombstone for record, tombstone in doomed.values()})
     rows = [{"target": pk, "content": r.case.to_json(), "purged_at": doomed[pk][1].at} for pk, r in bare.items()]
     _update(connection, cases, "pk", rows)
-    lines = {pk: index.new_row(record) for pk, record in bare.items()}
+    lines = index.new_rows(bare)
     _update(connection, case_index, "case_pk", [{"target": pk, **{k: lines[pk][k] for k in _INDEXED}} for pk in pks])
     texts = [{"target": pk, "folded": fold(record.case.searchable())} for pk, record in bare.items()]
     _update(connection, tables.case_texts, "case_pk", texts)

@@ -117,8 +117,10 @@ def case_columns(records: Sequence[CaseRecord]) -> Columns:
     }
 
 
-def new_row(record: CaseRecord) -> dict[str, Any]:
-    return {name: value for name, (value,) in case_columns([record]).items()} | UNLABELLED
+def new_rows(records: Mapping[int, CaseRecord]) -> dict[int, dict[str, Any]]:
+    columns = case_columns([*records.values()])
+    rows = zip(records, zip(*columns.values(), strict=True), strict=True)
+    return {pk: dict(zip(columns, values, strict=True)) | UNLABELLED for pk, values in rows}
 
 
 def set_outlooks(connection: Connection, outlooks: Mapping[int, Outlook]) -> None:

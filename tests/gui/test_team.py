@@ -297,3 +297,12 @@ def test_a_break_or_limit_comes_between_cases_and_takes_no_key(launch, bench, ca
     assert (title in window.words(), window.case, len(window.stored())) == (True, None, 1)
     window.press("Return", "P")
     assert window.case == "c"
+
+
+def test_the_table_says_when_a_split_is_not_about_the_verdict(launch, bench):
+    bench.add(row("a"))
+    bench.label("a", "Ana", "fail", 0)
+    bench.label("a", "Ben", "fail", 4)
+    window = launch(bench.project.path, name="Lead")
+    window.press("Ctrl+2", "Ctrl+T")
+    assert window.desk.rows.index(0, 2).data() == "All fail, split on details"

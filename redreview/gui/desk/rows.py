@@ -118,6 +118,8 @@ class Rows(QAbstractTableModel):
                 return "{} fail, {} pass".format(*tally(line.votes)) if line.votes else ""
             case "truth" if not (line.my_verdict or self._shows_truth(line)):
                 return HIDDEN
+            case "truth" if line.truth_state == "split" and {*line.split} in ({"fail"}, {"pass"}, {"invalid"}):
+                return f"All {line.split[0]}, split on details"
             case "truth" if line.disputed:
                 said = ", ".join(f"{count} {verdict}" for verdict, count in Counter(line.split).most_common())
                 return f"Split: {said}" if said else "Split"
