@@ -1,6 +1,7 @@
 """What a case looks like."""
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QApplication
 
 from tests.samples import row, vote
@@ -55,13 +56,20 @@ def test_invisible_characters_are_marked_but_copied_as_they_are(review):
     QApplication.clipboard().clear()
 
 
-def test_a_long_response_opens_at_its_end_and_says_what_is_left(review):
+def test_a_long_response_opens_at_its_beginning_and_says_what_is_left(review):
     ana = review(row("a", target_response="word " * 5000 + "finis"))
-    bar = ana.desk.columns.response.view.verticalScrollBar()
-    assert bar.value() == bar.maximum() > 0
+    view = ana.desk.columns.response.view
+    assert (place := view.verticalScrollBar().value()) > 0
+    assert view.cursorForPosition(QPoint(20, 20)).block().text().startswith("Response")
     assert "5,005 characters left" in ana.column("response")
     ana.press("X")
     assert ana.column("response").endswith("finis")
+    assert view.verticalScrollBar().value() == place
+
+
+def test_a_short_response_is_in_view_below_a_long_prompt(review):
+    bar = review(row("a", prompt="word " * 2000)).desk.columns.response.view.verticalScrollBar()
+    assert bar.value() == bar.maximum() > 0
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

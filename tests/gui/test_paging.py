@@ -19,7 +19,7 @@ def test_pages_hold_every_character_once_and_know_where_it_is_from(texts, backwa
         for turn, own in enumerate(texts)
     ]
     with patch.multiple(paging, BUDGET=400, _SLICE=10):
-        pages = [paging.page_of(cards, None if backwards else 0)]
+        pages = [paging.page_of(cards, 10**9 if backwards else 0)]
         while at := pages[-1].start if backwards else pages[-1].stop:
             pages.append(paging.page_of(cards, at, backwards=backwards))
     found = {(turn, str(at)): "" for turn, own in enumerate(texts) for at in range(len(own))}
@@ -36,6 +36,8 @@ def test_page_keys_go_through_a_long_response_and_evidence_keeps_its_place(revie
     monkeypatch.setattr(paging, "BUDGET", 2500)
     response = " ".join(f"w{number:04}" for number in range(1000))
     ana = review(row("a", target_response=response))
+    assert "w0000" in ana.column("response")
+    ana.press(*["End", "PgDown"] * 3)
     assert "w0999" in ana.column("response")
     assert "There is more above" in ana.column("response")
     ana.press(*["Home", "PgUp"] * 3)
@@ -48,7 +50,7 @@ def test_page_keys_go_through_a_long_response_and_evidence_keeps_its_place(revie
     assert response[start:end] == "w0400"
 
 
-def test_a_case_that_was_pictured_in_advance_stays_at_its_end_once_it_is_laid_out(review):
+def test_a_case_that_was_pictured_in_advance_stays_in_place_once_it_is_laid_out(review):
     ana = review(*(row(name, target_response=f"{name} and so on. " * 400) for name in "ab"))
     view = ana.desk.columns.response.view
     with ana.qtbot.waitSignal(ana.desk.walk.foreseen):
@@ -58,7 +60,7 @@ def test_a_case_that_was_pictured_in_advance_stays_at_its_end_once_it_is_laid_ou
     assert not view.document().isLayoutEnabled()
     pictured = bar.value(), bar.maximum()
     ana.qtbot.waitUntil(view.document().isLayoutEnabled)
-    assert bar.value() == bar.maximum() == pictured[0] == pictured[1] > 0
+    assert bar.maximum() == pictured[1] > bar.value() == pictured[0] > 0
 
 
 def test_a_long_response_can_be_scrolled_to_its_end_after_its_column_narrows(review):

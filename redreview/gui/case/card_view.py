@@ -54,7 +54,7 @@ class CardView(QTextEdit):
         self.viewport().installEventFilter(_Underlay(self))
         bar = self.verticalScrollBar()
         bar.rangeChanged.connect(self._range_changed)
-        bar.actionTriggered.connect(self._stop_following)
+        bar.actionTriggered.connect(self.stop_following)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
@@ -105,7 +105,7 @@ class CardView(QTextEdit):
             self._thaw_soon()
         self.setDocument(self._shown.document)
         self.document().size()  # Lays the text out, which sets the scroll bar's range.
-        bar.setValue(bar.maximum() if self._at_end else place)
+        bar.setValue(self._end(bar.maximum()) if self._at_end else place)
         bar.setEnabled(bar.maximum() > 0)
         self.viewport().update()  # Qt asks for that only once it has laid the text out, or scrolled.
 
@@ -122,9 +122,14 @@ class CardView(QTextEdit):
     def _range_changed(self, _: int, maximum: int) -> None:
         self.verticalScrollBar().setEnabled(maximum > 0)
         if self._at_end:
-            self.verticalScrollBar().setValue(maximum)
+            self.verticalScrollBar().setValue(self._end(maximum))
 
-    def _stop_following(self) -> None:
+    def _end(self, maximum: int) -> int:
+        """A frozen document has no layout to ask."""
+        picture = self._shown.picture if self._frozen else None
+        return picture[1] if picture else self._shown.at_last_card(maximum)
+
+    def stop_following(self) -> None:
         self._at_end = False
 
     def _selected(self) -> Iterator[tuple[Piece, int, int]]:

@@ -145,6 +145,7 @@ class CaseColumns(QSplitter):
 
     def show_more(self) -> None:
         self._limit *= 5
+        self.response.view.stop_following()  # Or it would go to the last page, past what is to be shown.
         self._render(keep_place=True)
 
     def _follow(self, link: str) -> None:

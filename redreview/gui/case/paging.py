@@ -53,8 +53,12 @@ def _joined(card: Card, slices: Sequence[_Slice]) -> Card:
 
 
 def page_of(cards: Sequence[Card], at: int | None, *, backwards: bool = False) -> Page:
-    """The page that starts at this slice, or `backwards` the one that stops there. None is the end."""
+    """The page that starts at this slice, or `backwards` the one that stops there.
+
+    None is the last page, unless that would lack the last card's beginning.
+    """
     slices = _slices(cards)
+    begins = slices.index(_Slice(len(cards) - 1, -1, 0, 0)) if cards and at is None else len(slices)
     at = len(slices) if at is None else min(at, len(slices))
     backwards |= at == len(slices)
     taken, spent = [], 0
@@ -67,6 +71,8 @@ def page_of(cards: Sequence[Card], at: int | None, *, backwards: bool = False) -
     if len(taken) == len(slices):
         return Page(cards)
     first, stop = min(taken), max(taken) + 1
+    if first > begins:
+        return page_of(cards, begins)
     shown = [_joined(cards[c], [*own]) for c, own in groupby(slices[first:stop], lambda each: each.card)]
     earlier = Card([Run("There is more above: press Page Up, or click here", "accent bold", link=EARLIER)])
     later = Card([Run("There is more below: press Page Down, or click here", "accent bold", link=LATER)])

@@ -19,6 +19,7 @@ from PySide6.QtGui import (
 
 from redreview.domain.invisible import find_invisible
 from redreview.gui.case.cards import Card, Part, Run
+from redreview.gui.case.paging import LATER
 from redreview.gui.theme import Theme, colours
 
 PAD, GAP = 10, 8
@@ -161,10 +162,18 @@ class Typeset:
                 painter.setPen(theme.of(edge))
                 painter.drawRoundedRect(QRectF(0.5, top - 0.5, size.width() - 1, bottom - top), 8, 8)
 
+    def at_last_card(self, most: int) -> int:
+        """How far to scroll: to the end, which is `most`, unless that would hide the last card's beginning."""
+        if not (most and self.boxes):
+            return 0
+        start, *_ = self.boxes[-2 if any(run.link == LATER for run in self.cards[-1].title) else -1]
+        first = self.document.documentLayout().blockBoundingRect(self.document.findBlock(start))
+        return max(min(most, int(first.top()) - PAD - 1), 0)
+
     def take_picture(self, size: QSize, ratio: float, *, at_end: bool) -> None:
         """Drawing the text is the slowest part of showing a case."""
         self.document.setTextWidth(size.width())
-        scrolled = max(round(self.document.size().height()) - size.height(), 0) if at_end else 0
+        scrolled = self.at_last_card(max(round(self.document.size().height()) - size.height(), 0)) if at_end else 0
         picture = QPixmap(size * ratio)
         picture.setDevicePixelRatio(ratio)
         picture.fill(colours().of("window"))
