@@ -55,5 +55,6 @@ def apply_theme(theme: str, zoom: int) -> None:
     scales = {"small": 0.9, "title": 1.3, "hero": 2.2, "zoomed": zoom / 100, "zoomed_lead": 1.2 * zoom / 100}
     sizes = {name: f"{size * scale:.1f}" for name, scale in scales.items()}
     sheet = Template(files("redreview.resources").joinpath("style.qss").read_text("utf-8"))
+    app.setStyleSheet("")  # In place of another sheet, Qt would style each widget once for every widget around it.
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet.substitute(vars(chosen) | sizes))

@@ -115,6 +115,8 @@ def through_views(probe, of):
             probe.settle()
             remarks.append(f"The window then has {psutil.Process().memory_info().rss / 1e6:.0f} MB.")
     probe.page.show_view("review")
+    probe.settle()
+    pulse.press(f"Change the size of text after that, {of}", "Ctrl+=", "Ctrl+0")
     return pulse.found
 
 

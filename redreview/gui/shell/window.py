@@ -270,6 +270,8 @@ class MainWindow(QMainWindow):
             self._restyle()
 
     def _restyle(self) -> None:
+        if self._styled and self.page:
+            self.page.workspace.restyling.emit()
         self._styled = True
         apply_theme(self.preferences.theme, self.preferences.zoom)
 

@@ -53,6 +53,7 @@ class WriteupView(QWidget, Generic[T]):
         workspace.changed.connect(self.catch_up)
         workspace.rescoped.connect(self.catch_up)
         workspace.finishing.connect(self._pause)
+        workspace.restyling.connect(self._restyling)
 
     def asker(self, work: Work[Q, T], least: int | None = None) -> Asker[Q, T]:
         """For work that a large project has done in another process, which ends when the view is left."""
@@ -94,6 +95,13 @@ class WriteupView(QWidget, Generic[T]):
         if self.active and self._measuring:
             self.deactivate()
             self._resume.start()
+
+    def _restyling(self) -> None:
+        """A page has its sizes from the style, and takes longer to style again than the window may wait."""
+        if not self.active:
+            self._let_go()
+        elif self.writeup:
+            self._show(self.writeup)
 
     def _let_go(self) -> None:
         """The figures on a million cases take 200 MB, so only the latest view keeps its own."""
