@@ -1,5 +1,6 @@
 import pytest
 
+from redreview.gui.writeup.grid import Grid
 from redreview.workflows.audit import estimating
 from tests import audits
 from tests.workflows.bench import Bench
@@ -49,3 +50,24 @@ def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch,
     ana.press("Return")
     assert len(ana.listed()) == 60
     assert ana.case not in (None, *drawn)
+
+
+def test_figures_follow_the_size_of_text_and_ctrl_period_closes_a_dialog(launch, tmp_path):
+    with Bench(tmp_path) as bench:
+        bench.table(audits.run(), judges=("sharp", "lax"))
+        audits.label_all(bench, [f"c{number}" for number in range(40)], queue=None)
+    ana = launch(bench.project.path)
+
+    def heights():
+        page = ana.page.opened("agreement").area.widget()
+        return [grid.rowHeight(0) for grid in page.findChildren(Grid) if grid.isVisible()]
+
+    ana.press("Ctrl+5", "Ctrl+3")
+    before = heights()
+    ana.press("Ctrl+=", "Ctrl+=")
+    assert {larger > usual for larger, usual in zip(heights(), before, strict=True)} == {True}
+    ana.press("Ctrl+0", "Ctrl+5")
+    assert "Scorecard" in ana.words()
+    ana.command("new audit")
+    ana.press("Ctrl+.")
+    assert (ana.dialog, ana.page.workspace.overview.queues) == (None, [])

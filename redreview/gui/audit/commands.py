@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from shiboken6 import isValid
 
-from redreview.domain.errors import Refusal
+from redreview.domain.errors import Cancelled, Refusal
 from redreview.domain.queues import Queue
 from redreview.gui.shell.actions import Action
 from redreview.gui.shell.dialogs import Confirmation
@@ -61,7 +61,9 @@ def _ask(window: "MainWindow", page: ProjectPage, extending: Queue | None) -> No
         if isValid(dialog):
             dialog.button.setEnabled(True)
             dialog.refuse(result) if isinstance(result, Refusal) else dialog.accept()
-        if not isinstance(result, Refusal):
+        if isinstance(result, Cancelled):
+            window.banner.say(str(result))
+        elif not isinstance(result, Refusal):
             workspace.reload(partial(begin, result.name))
 
     def submit(order: "Order") -> None:

@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import QFileInfo, Qt
-from PySide6.QtGui import QAbstractFileIconProvider, QIcon
+from PySide6.QtGui import QAbstractFileIconProvider, QIcon, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
     QComboBox,
@@ -25,6 +25,7 @@ from redreview.domain.location import Location
 from redreview.domain.text import MAX_NAME
 from redreview.domain.truth import HARM_GAP, Policy
 from redreview.gui.layouts import Item, column, row
+from redreview.gui.shell.strips import CANCEL_KEY
 from redreview.gui.widgets import Text, number_box
 from redreview.workflows.project import MAX_LABELS_PER_CASE
 
@@ -55,6 +56,10 @@ class Dialog(QDialog):
             layout.setStretchFactor(grows, 1000)
         self.button.setDefault(True)
         self.setMinimumWidth(520)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The window's strip may show a dialog's work, and its key to cancel that."""
+        self.reject() if QKeySequence(event.keyCombination()) == CANCEL_KEY else super().keyPressEvent(event)
 
     def default_to_cancel(self) -> QPushButton:
         """Enter must not destroy anything. A button box with no default would choose the first that accepts."""
