@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, case, func, select
 from redreview.domain.assignment import Assignment, Plan, Role
 from redreview.domain.label import Labeler, Origin
 from redreview.domain.text import fold
+from redreview.store.among import among
 from redreview.store.bulk import insert_new
 from redreview.store.labelers import PK
 from redreview.store.queues import read_plans, read_queues
@@ -41,7 +42,7 @@ _READ = (
     select(_place.case_pk, queues.c.id, _place.wanted, _place.role, _place.position, labelers.c.name)
     .select_from(queue_cases.join(queues).outerjoin(claims, _own_claims))
     .outerjoin(labelers, labelers.c.pk == claims.c.labeler_pk)
-    .where(_place.case_pk.in_(_PKS), queues.c.name != "")
+    .where(among(_place.case_pk, "pks"), queues.c.name != "")
     .order_by(queues.c.id, labelers.c.folded_name)
 )
 

@@ -4,25 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import repeat
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, Text, func, literal_column, select
-
-from redreview.store.database import json_text
+from sqlalchemy import Connection, Table, func, select
 
 Columns = dict[str, list[Any]]
 PAUSE_SECONDS = 0.004  # Between the transactions of long work, since another process only polls for its turn.
-_VALUE = literal_column("value", Text)
 _ROWS_AT_ONCE = (1024, 256, 64, 16, 4, 1)  # Few sizes, so that each statement is compiled once.
 
 
 def on_server(connection: Connection) -> bool:
     return connection.dialect.name == "postgresql"
-
-
-def among(connection: Connection, column: ColumnElement[str], texts: list[str]) -> ColumnElement[bool]:
-    """SQLite is sent them as one value, since SQLAlchemy takes longer to name each than SQLite to look it up."""
-    if on_server(connection):
-        return column.in_(texts)
-    return column.in_(select(_VALUE).select_from(func.json_each(json_text(texts))))
 
 
 def insert_many(connection: Connection, table: Table, rows: list[dict[str, Any]], common: dict[str, Any]) -> None:

@@ -16,7 +16,7 @@ from redreview.domain.label import Labeler
 from redreview.domain.record import CaseRecord, Dataset, Source
 from redreview.domain.text import fold, listed, shorten
 from redreview.store import assignments, index, labels
-from redreview.store.bulk import among
+from redreview.store.among import among
 from redreview.store.eliding import restored
 from redreview.store.tables import (
     aliases,
@@ -32,8 +32,7 @@ from redreview.store.tables import (
 
 PAGE = 100  # Cases held in memory at once when going through many.
 
-_PKS = bindparam("pks", expanding=True)  # type: ignore[var-annotated]
-_CASES = select(cases.c.pk, cases.c.id, cases.c.content).where(cases.c.pk.in_(_PKS))
+_CASES = select(cases.c.pk, cases.c.id, cases.c.content).where(among(cases.c.pk, "pks"))
 _DATASETS = (
     select(datasets.c.pk, *(datasets.c[field.name] for field in fields(Dataset)))
     .where(visible(datasets))
@@ -41,20 +40,20 @@ _DATASETS = (
 )
 _SOURCES: "Select[*tuple[Any, ...]]" = select(
     *sources.c["case_pk", "dataset_pk", "row", "record", "decision", "tier"], cast(sources.c.elided, Text)
-).where(sources.c.case_pk.in_(_PKS), visible(sources))
+).where(among(sources.c.case_pk, "pks"), visible(sources))
 _OUTLOOKS = _SOURCES.with_only_columns(*sources.c["case_pk", "dataset_pk", "votes", "decision", "tier"])
 _JUDGMENTS = (
     select(judgments.c.case_pk, judgments.c.dataset_pk, *(judgments.c[field.name] for field in fields(Judgment)))
-    .where(judgments.c.case_pk.in_(_PKS), visible(judgments))
+    .where(among(judgments.c.case_pk, "pks"), visible(judgments))
     .order_by(judgments.c.pk)
 )
 _BOOKMARKS = (
     select(marks.c.case_pk, *labelers.c["id", "name", "kind"])
     .join_from(marks, labelers)
-    .where(marks.c.case_pk.in_(_PKS), marks.c.bookmarked)
+    .where(among(marks.c.case_pk, "pks"), marks.c.bookmarked)
     .order_by(labelers.c.folded_name)
 )
-_KEYS = select(aliases.c.case_pk, aliases.c.alias).where(aliases.c.case_pk.in_(_PKS), aliases.c.is_key)
+_KEYS = select(aliases.c.case_pk, aliases.c.alias).where(among(aliases.c.case_pk, "pks"), aliases.c.is_key)
 _FOUND = select(*case_index.c["case_pk", "id", "source_id"]).where(visible(case_index))
 _BY_ID = _FOUND.join(cases).where(cases.c.id == bindparam("name"))
 _BY_ALIAS = _FOUND.join(aliases, aliases.c.case_pk == case_index.c.case_pk).where(aliases.c.alias == bindparam("name"))
@@ -130,7 +129,7 @@ def stored_ids(
 ) -> dict[str, str]:
     """As `known_as`. Of the records with these ids, only those with keys need be given."""
     stored = select(cases.c.id).where(true() if hidden else visible(cases))
-    found = {id: id for id in connection.scalars(stored.where(among(connection, cases.c.id, ids)))}
+    found = {id: id for id in connection.scalars(stored.where(among(cases.c.id, "ids")), {"ids": ids})}
     if keys := {fold(key): record.id for record in records for key in record.keys}:
         query = stored.add_columns(aliases.c.alias).join(aliases).where(aliases.c.alias.in_(keys), aliases.c.is_key)
         found |= {keys[key]: id for id, key in connection.execute(query)}

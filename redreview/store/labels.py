@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Executable, Table, bindparam, select, union, 
 from redreview.domain.label import Adjudication, Label, Labeler
 from redreview.domain.truth import Policy
 from redreview.store import index, labelers, tables
+from redreview.store.among import among
 from redreview.store.index import History
 
 T = TypeVar("T")
@@ -27,7 +28,7 @@ def _query(kind: type[Label]) -> Executable:
     return (
         select(table.c.case_pk, who.c.id, who.c.name, who.c.kind, *(table.c[name] for name in _FIELDS[kind]))
         .join_from(table, who)
-        .where(table.c.case_pk.in_(bindparam("pks", expanding=True)))
+        .where(among(table.c.case_pk, "pks"))
         .where(tables.visible(table) | (table.c.import_pk == bindparam("staged")))
         .order_by(table.c.pk)
     )
