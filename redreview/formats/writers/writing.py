@@ -120,6 +120,8 @@ class Draft:
             def save(lines: list[bytes]) -> None:
                 if out.write(b"".join(lines)) >= _PIECE:
                     os.fsync(out.fileno())
+                    if hasattr(os, "posix_fadvise"):  # Or it would push the project out of the system's cache.
+                        os.posix_fadvise(out.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
             overlapped(_pieces(map(json_line, values)), save)
 
