@@ -21,6 +21,7 @@ from tests.benchmarks.window_speed import measure_window, sit
 ROOT = Path(__file__).parents[2]
 SCRIPTS = ROOT.parent / "shared" / "baseline"
 MIB = 2**20 / 1e6
+REPEATS = 3  # Of our import and export.
 QUOTA = 1000  # Without one, Potato takes minutes to give every case to each user.
 
 
@@ -66,22 +67,26 @@ def tell(news):
     print(news, file=sys.stderr, flush=True)
 
 
-def import_into(project, count, *, judged):
-    """The seconds and the peak MB."""
-    synthetic.write_like_peers(file := project.with_suffix(".jsonl"), count, judged=judged)
-    said, _, seconds, peak = run(project.parent, "redreview", "import", str(project), str(file), "--json")
-    assert json.loads(said)["cases_added"] == count
+def timed(command, project, file, made, counted, repeats):
+    """The seconds of each run, and the peak MB. What it `made` is deleted before each."""
+    runs = []
+    for _ in range(repeats):
+        made.unlink(missing_ok=True)
+        os.sync()  # Or the command would wait for the benchmark's own writes.
+        said, _, seconds, peak = run(project.parent, "redreview", command, str(project), str(file), "--json")
+        assert json.loads(said).items() >= counted.items()
+        runs.append((seconds, peak))
     file.unlink()
-    return seconds, peak
+    return [seconds for seconds, _ in runs], max(peak for _, peak in runs)
 
 
-def export_from(project, count):
-    """The seconds and the peak MB."""
-    out = project.with_name("export.jsonl")
-    said, _, seconds, peak = run(project.parent, "redreview", "export", str(project), str(out), "--json")
-    assert json.loads(said)["cases"] == count
-    out.unlink()
-    return seconds, peak
+def import_into(project, count, *, judged, repeats=1):
+    synthetic.write_like_peers(file := project.with_suffix(".jsonl"), count, judged=judged)
+    return timed("import", project, file, project, {"cases_added": count}, repeats)
+
+
+def export_from(project, count, repeats=1):
+    return timed("export", project, out := project.with_name("export.jsonl"), out, {"cases": count}, repeats)
 
 
 def label_while_indexing(probe):
@@ -98,10 +103,10 @@ def measure_ours(folder, options):
     """Our figure for each row, and notes on them."""
     project, plain = folder / "judged.redreview", folder / "plain.redreview"
     tell("Importing…")
-    imported, plain_peak = import_into(plain, options.cases, judged=False)
-    exported, exporting = export_from(plain, options.cases)
+    imported, plain_peak = import_into(plain, options.cases, judged=False, repeats=REPEATS)
+    exported, exporting = export_from(plain, options.cases, REPEATS)
     plain.unlink()
-    with_judgments, judged_peak = import_into(project, options.cases, judged=True)
+    (with_judgments,), judged_peak = import_into(project, options.cases, judged=True)
     importing = max(plain_peak, judged_peak)
     tell("Letting the window build its search index…")
     (meanwhile, indexed), _, indexing = sit(folder, project, label_while_indexing)
@@ -110,14 +115,14 @@ def measure_ours(folder, options):
     searches = window.filters[synthetic.NEEDLE]
     assert {search["cases"] for search in searches} == {len(range(0, options.cases, synthetic.NEEDLE_EVERY))}
     tell("Exporting…")
-    judged_out, peak = export_from(project, options.cases)
+    (judged_out,), peak = export_from(project, options.cases)
     exporting = max(exporting, peak)
     figures = {
         "key": p95(window.keys_ms),
         "start": statistics.median(window.starts_s),
-        "import": imported,
+        "import": statistics.median(imported),
         "search": statistics.median(search["ms"] for search in searches),
-        "export": exported,
+        "export": statistics.median(exported),
         "memory": max(importing, indexing, window.peak_mb, exporting),
     }
     return figures, [
@@ -127,7 +132,8 @@ def measure_ours(folder, options):
         f"a labeler's very first took {window.first_start_s:.2f} s.",
         f"Search: median of {len(searches)}; the first took {searches[0]['ms']:.0f} ms. All {searches[0]['cases']:,} "
         f"matches were listed after a median of {statistics.median(each['whole_ms'] for each in searches):.0f} ms.",
-        f"Import and export: of the five plain fields that the peers get. With three of them as judgments they took "
+        f"Import and export: medians of {[round(x, 1) for x in imported]} and {[round(x, 1) for x in exported]} s.",
+        f"They are of the five plain fields that the peers get. With three of them as judgments they took "
         f"{with_judgments:.1f} and {judged_out:.1f} s, and every other row is measured on that project.",
         f"Index: the first window had built it after {indexed:.0f} s; keys meanwhile: p95 {p95(meanwhile):.1f} ms, "
         f"n = {len(meanwhile)}. The rows are from later windows.",
