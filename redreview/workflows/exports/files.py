@@ -14,25 +14,16 @@ from redreview.formats.files.source_file import SourceFile
 from redreview.formats.writers.writing import SIGNATURE, Draft, Writer
 from redreview.store import disk, drafts
 from redreview.store.database import is_project
+from redreview.store.file_failures import writing_to
 from redreview.workflows.progress import Progress
 
 _MANIFEST = ".redreview-export"  # The hash of each file of a folder, by which a later export knows it as ours.
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Refusal(
-            f"Cannot write {path}: {error.strerror or error}. Check the folder and its free space."
-        ) from error
-
-
-@contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """A file that takes the place of `path` only once it is complete and on disk."""
-    with _writing(path), drafts.folder_in(path.parent) as folder:
+    with writing_to(path), drafts.folder_in(path.parent) as folder:
         (draft := folder / "file").touch(0o600)
         with draft.open("w", encoding="utf-8", newline="") as out:
             yield out
@@ -94,7 +85,7 @@ def _check_file(path: Path, datasets: Sequence[Dataset], progress: Progress) -> 
 
 
 def check_place(path: Path, writer: Writer, project: Location, datasets: Sequence[Dataset], progress: Progress) -> None:
-    with _writing(path):
+    with writing_to(path):
         if is_project(path) or str(path) in (f"{absolute(project)}{suffix}" for suffix in ("-wal", "-shm")):
             raise Refusal(f"{path} belongs to a project, and an export would destroy it. Choose another name.")
         if not path.parent.is_dir():
@@ -143,7 +134,7 @@ def _publish(draft: Draft, path: Path, companion: Path | None) -> None:
 @contextmanager
 def drafting(path: Path, writer: Writer) -> Iterator[Draft]:
     companion = companion_of(path, writer)
-    with _writing(path), drafts.folder_in(path.parent) as folder:
+    with writing_to(path), drafts.folder_in(path.parent) as folder:
         yield (draft := Draft(folder))
         for made in (draft.path, draft.companion) if companion else (draft.path,):
             _seal(made)
