@@ -72,6 +72,6 @@ class Ranker:
         except Cancelled:
             raise
         except Refusal:  # What was chosen may not be within a new filter. The controls then show the defaults.
-            usual = replace(question.battles, voters=None), GameQuestion(online=question.games.online)
-            found = _ranked(self._read[1], replace(question, battles=usual[0], games=usual[1]), progress)
+            battles, games = replace(question.battles, voters=None), GameQuestion(online=question.games.online)
+            found = _ranked(self._read[1], replace(question, battles=battles, games=games), progress)
         return _answer(found, question.top)
