@@ -7,6 +7,12 @@ import sys
 if __name__ == "__main__":
     multiprocessing.freeze_support()  # A run's own process starts here too.
 
+    if sys.argv[1:] == ["--read-sections"]:
+        from redreview.workflows.import_sections import serve
+
+        serve()
+        sys.exit()
+
     from redreview.cli.main import main
 
     # A program without a console has no streams on Windows.

@@ -92,6 +92,9 @@ class Rubric:
     def _tests(self) -> dict[str, Test]:
         return {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_tests": {}}  # Another process compiles its own.
+
     def holds(self, condition: str, answers: Answers) -> bool:
         if condition and condition not in self._tests:
             self._tests[condition] = compiled(condition, self.by_id)

@@ -42,7 +42,7 @@ def _named(found: re.Match[str]) -> str:
 def without_media(value: Any) -> Any:
     """A copy with a placeholder for each embedded image, sound, film or PDF."""
     if isinstance(value, str):
-        text = _DATA_URL.sub(_named, value) if ";base64," in value else value
+        text = _DATA_URL.sub(_named, value) if ";" in value and ";base64," in value else value
         if len(text) > 60 and (bare := _BARE.fullmatch(text)):
             return f"[{bare.lastgroup}: embedded]"
         # A prompt's template may have put the file within JSON.

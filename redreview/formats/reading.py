@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import Any, Literal
 
 from redreview.domain.case import Case, case_id
@@ -15,6 +16,7 @@ from redreview.domain.record import CaseRecord, Dataset, Setup, Source
 from redreview.domain.rubric import Answers, Rubric
 from redreview.domain.text import checked_name, content_hash, fold, one_line, shorten
 from redreview.domain.vote import NamedVote
+from redreview.formats.files.sections import WHOLE, Section
 from redreview.formats.files.source_file import SourceFile
 
 MAX_RATERS = 1000
@@ -34,6 +36,7 @@ class Reader:
     insists: bool = False  # A judge or labeler without a direction is refused, not kept without verdicts.
     holds: str = "cases"  # What a file of it is chiefly made of.
     gathers: bool = False  # Its tool writes a file for each case, so the files of one import are one dataset.
+    by_row: bool = False  # Of JSON Lines it can read just `Reading.section`, since no row bears on another.
 
 
 class _Seen:
@@ -52,6 +55,11 @@ class _Seen:
             self.unscored[value] = None
         return self.rater.direction.verdict(value, score)
 
+    def take_in(self, later: "_Seen") -> None:
+        self.low, self.high = min(self.low, later.low), max(self.high, later.high)
+        self.values = dict.fromkeys(islice(self.values | later.values, MAX_VALUES + 1))
+        self.unscored = dict.fromkeys(islice(self.unscored | later.unscored, MAX_VALUES + 1))
+
 
 @dataclass
 class Reading:
@@ -61,6 +69,7 @@ class Reading:
     mapping: Mapping = field(default_factory=Mapping)
     directions: dict[str, Direction] = field(default_factory=dict)  # The user's, by rater.
     sheet: str = ""
+    section: Section = WHOLE
 
     def __post_init__(self) -> None:
         self.columns: dict[str, Sequence[str]] = {}
@@ -71,7 +80,38 @@ class Reading:
         self.notes: dict[str, None] = {}
         self._seen: dict[str, _Seen] = {}
         self._labelers: dict[str, Labeler] = {}
+        self.judges: dict[str, None] = {}  # Of the records that have been `met`, in order of arrival.
+        self.labelers: dict[str, None] = {}
         self._repeats: dict[str, int] = {}
+        self._conversations: set[int] = set()
+
+    def take_in(self, later: "Reading") -> dict[str, str]:
+        """Add the account of the next section. Returns the right ids of its cases that repeat earlier ones."""
+        self.rows_skipped += later.rows_skipped
+        self.skipped = (self.skipped + later.skipped)[:_MAX_LISTED]
+        for sentence in later.notes:
+            self.note(sentence)
+        self.expect_once(later._conversations)
+        self.judges |= later.judges
+        self.labelers |= later.labelers
+        for name, seen in later._seen.items():
+            self._seen.setdefault(name, seen).take_in(seen)
+        before = {each: self._repeats[each] + 1 for each in later._repeats if each in self._repeats}
+        self._repeats |= later._repeats | {each: later._repeats[each] + count for each, count in before.items()}
+        return {
+            case_id(each, repeat): case_id(each, count + repeat)
+            for each, count in before.items()
+            for repeat in range(later._repeats[each] + 1)
+        }
+
+    def met(self, record: CaseRecord) -> CaseRecord:
+        for source in record.sources:
+            for judgment in source.judgments:
+                if judgment.role != "quality_review":
+                    self.judges[judgment.judge] = None
+        for label in record.labels:
+            self.labelers[label.labeler.name] = None
+        return self.identified(record)
 
     def identified(self, record: CaseRecord) -> CaseRecord:
         """With its id, which depends on how many identical rows came before it in the file."""
@@ -91,6 +131,16 @@ class Reading:
         """Something for the summary to say, once."""
         if len(self.notes) < _MAX_LISTED:
             self.notes[sentence] = None
+
+    def expect_once(self, conversations: set[int]) -> None:
+        """They are given by their hashes."""
+        if not self._conversations.isdisjoint(conversations):
+            self.note(
+                "Some rows repeat a conversation, and each became a case of its own. Is there a row for each "
+                "rating? Then give each judge a column. For people, read one column as their labels, name them "
+                "in a column called annotator, and give a case's rows one id."
+            )
+        self._conversations |= conversations
 
     def means_something(self, rater: str, raw: Any) -> bool:
         """Whether the user gave a verdict to a value that otherwise stands for a missing one, such as "none"."""

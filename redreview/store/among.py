@@ -11,7 +11,7 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 from sqlalchemy.types import NullType
 
-from redreview.store.database import json_text
+from redreview.store.json_values import json_text
 
 
 class _Values(TypeDecorator[Any]):

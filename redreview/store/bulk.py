@@ -6,7 +6,6 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
-Columns = dict[str, list[Any]]
 PAUSE_SECONDS = 0.004  # Between the transactions of long work, since another process only polls for its turn.
 _ROWS_AT_ONCE = (1024, 256, 64, 16, 4, 1)  # Few sizes, so that each statement is compiled once.
 

@@ -17,6 +17,7 @@ from redreview.domain.record import CaseRecord, Dataset, Source
 from redreview.domain.text import fold, listed, shorten
 from redreview.store import assignments, index, labels
 from redreview.store.among import among
+from redreview.store.case_lines import decode_votes
 from redreview.store.eliding import restored
 from redreview.store.tables import (
     aliases,
@@ -114,7 +115,7 @@ def fold_outlooks(connection: Connection, pks: Sequence[int]) -> None:
     known = read_datasets(connection)
     found: dict[int, Outlook] = {}
     for row in sorted(connection.execute(_OUTLOOKS, {"pks": list(pks)}), key=lambda row: known[row.dataset_pk].rank):
-        later = Outlook(index.decode_votes(row.votes), row.decision, row.tier)
+        later = Outlook(decode_votes(row.votes), row.decision, row.tier)
         found[row.case_pk] = found.get(row.case_pk, Outlook()).then(later)
     index.set_outlooks(connection, found)
 

@@ -20,7 +20,8 @@ from redreview.domain.judgment import Vote
 from redreview.domain.overlap import overlapped
 from redreview.domain.rubric import VERDICTS
 from redreview.store.bulk import on_server
-from redreview.store.index import decode_votes, last_pk
+from redreview.store.case_lines import decode_votes
+from redreview.store.index import last_pk
 from redreview.store.selection import Selection
 from redreview.store.tables import case_index, labelers, standings
 

@@ -1,15 +1,11 @@
 """A project's database, in a file or on a server, and its transactions."""
 
-import json
-import re
 import sqlite3
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
-import orjson
 from sqlalchemy import Connection as Connection
 
 from redreview.domain.errors import Refusal
@@ -19,25 +15,7 @@ from redreview.store.tables import FORMAT
 APPLICATION_ID = b"RDRV"
 BUSY_SECONDS = 10
 
-_PLAIN = re.compile(r'\{"\w+":[^ ]|null$|"(?!.*\\u)')
-
 Fill = Callable[[Connection], object]
-
-
-def json_text(value: object) -> str:
-    try:
-        return orjson.dumps(value).decode()
-    except TypeError:  # orjson is ten times faster, but cannot write a lone surrogate or a huge number.
-        # NaN becomes null here as it does there. PostgreSQL would reject it.
-        return json.dumps(json.loads(json.dumps(value), parse_constant=lambda _: None))
-
-
-def json_value(text: str) -> Any:
-    """orjson would round a huge number and refuse a lone surrogate, so it reads only what cannot hold either.
-
-    That is what it wrote, which has no space after a colon, and a text with no such escape.
-    """
-    return orjson.loads(text) if _PLAIN.match(text) else json.loads(text)
 
 
 def is_project(path: Path) -> bool:
@@ -66,6 +44,7 @@ class Database(ABC):
     """It may be used from any thread."""
 
     path: Location
+    outlasts_failure = True  # A draft is thrown away instead.
     news = ""  # What opening it did to it, for the user.
 
     @abstractmethod

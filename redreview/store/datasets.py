@@ -8,7 +8,8 @@ from sqlalchemy import Connection, bindparam, func, select, union
 from redreview.domain.direction import Rater, number_of, value_of
 from redreview.domain.judgment import RUN, Outlook, outcome_of, votes_of
 from redreview.domain.record import Account
-from redreview.store import index, labels, tables, words
+from redreview.store import labels, tables, words
+from redreview.store.case_lines import outlook_columns
 from redreview.store.cases import fold_outlooks, read_records
 from redreview.store.tables import case_index, cases, datasets, judgments, sources, visible
 
@@ -117,6 +118,6 @@ def redirect_judge(connection: Connection, pk: int, id: str, rater: Rater, tick:
             source = next(source for source in record.sources if source.dataset.id == id)
             deciding = [j.verdict == "fail" for j in source.judgments if rater.decides and j.judge == rater.name]
             outlook = Outlook(votes_of(source.judgments), deciding[0] if deciding else source.decision, source.tier)
-            outlooks.append({"target": case_pk, **index.outlook_columns(outlook)})
+            outlooks.append({"target": case_pk, **outlook_columns(outlook)})
         connection.execute(set_outlook, outlooks)
         fold_outlooks(connection, chunk)

@@ -15,8 +15,9 @@ from sqlalchemy.exc import DBAPIError
 
 from redreview.domain.errors import NoProject, NotProject, Refusal
 from redreview.store import database, disk, drafts, file_failures
-from redreview.store.database import Database, is_project, json_text, json_value
+from redreview.store.database import Database, is_project
 from redreview.store.file_guard import Guard
+from redreview.store.json_values import json_text, json_value
 from redreview.store.vetting import vetted_format
 
 _PRAGMAS = (

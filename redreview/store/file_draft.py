@@ -1,6 +1,6 @@
 """A new project's file, built out of sight, so that a crash leaves no half project."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -9,18 +9,33 @@ from redreview.store import disk, drafts
 from redreview.store.database import APPLICATION_ID, Database, Fill
 from redreview.store.file_database import FileDatabase, check_free, take_name
 from redreview.store.file_failures import writing_to
+from redreview.store.tables import case_index
 
 _PAGE_BYTES = 16_384  # A case is about as long as the usual 4,096, which wastes room and takes four times the writes.
+[_TWINS] = case_index.indexes
 
 
 class _Draft(FileDatabase):
     """Nothing of it counts until it has its name, so it needs no log, which would have everything written twice."""
 
     pragmas = (*FileDatabase.pragmas, "journal_mode = MEMORY", "synchronous = OFF")
+    outlasts_failure = False
 
     def __init__(self, file: Path, path: Path) -> None:
         super().__init__(file)
         self.path = path  # For its refusals.
+
+    @contextmanager
+    def loading(self) -> Iterator[Callable[[], None]]:
+        """An index is far quicker to build at the end, and without a journal no page is copied before it changes."""
+        self.pragma("journal_mode = OFF")
+        with super().loading() as upkeep:
+            with self.writing() as connection:
+                _TWINS.drop(connection)
+            yield upkeep
+            with self.writing() as connection:
+                _TWINS.create(connection)
+        self.pragma("journal_mode = MEMORY")
 
     def _catch_up(self) -> None:
         """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""

@@ -1,22 +1,19 @@
-"""The derived tables: how a case, its votes and its labels become rows to list and filter."""
+"""The derived tables: how a case and its labels become rows to list and filter."""
 
-import json
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from operator import attrgetter, itemgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
 
-from redreview.domain.judgment import UNJUDGED, Outlook, Vote
+from redreview.domain.judgment import Outlook
 from redreview.domain.label import Adjudication, Label, current, origin_of
 from redreview.domain.record import CaseRecord
 from redreview.domain.rubric import HAZARDS
-from redreview.domain.text import shorten, storable
+from redreview.domain.text import storable
 from redreview.domain.truth import BARE, Policy, ground_truth, spread, standings
 from redreview.domain.versions import is_outdated, version_of
 from redreview.store import assignments, labelers, tables
-from redreview.store.bulk import Columns
+from redreview.store.case_lines import case_columns, outlook_columns
 
 History = tuple[Sequence[Label], Sequence[Adjudication]]
 
@@ -27,32 +24,6 @@ _STAND = tables.standings.insert().values(labeler_pk=labelers.PK)
 
 def last_pk(connection: Connection) -> int:
     return connection.scalar(select(func.max(tables.case_index.c.case_pk))) or 0
-
-
-def encode_votes(votes: Sequence[Vote]) -> str:
-    return json.dumps(votes, separators=(",", ":"))
-
-
-def vote_prefix(judge: str, verdict: str = "") -> str:
-    """Text that encoded votes hold only when they hold this vote; quotes within a name are escaped."""
-    return json.dumps([judge, verdict] if verdict else [judge], separators=(",", ":"))[:-1] + ","
-
-
-@lru_cache(maxsize=4096)
-def decode_votes(encoded: str) -> tuple[Vote, ...]:
-    return tuple(Vote(*vote) for vote in json.loads(encoded))
-
-
-@lru_cache(maxsize=4096)
-def outlook_columns(outlook: Outlook) -> Mapping[str, Any]:
-    return {
-        "votes": encode_votes(outlook.votes),
-        "decision": outlook.decision,
-        "tier": outlook.tier,
-        "flagged": outlook.flagged,
-        "judges_split": outlook.split,
-        "panel_verdict": outlook.panel_verdict,
-    }
 
 
 def _truth_columns(history: History, policy: Policy) -> dict[str, Any]:
@@ -88,33 +59,6 @@ def _compared(label: Label, policy: Policy) -> dict[str, Any]:
 
 
 UNLABELLED = _truth_columns(((), ()), Policy())
-_UNJUDGED = outlook_columns(UNJUDGED)
-_NAMES = {
-    "source_id": "source_id",
-    "group_key": "group",
-    "category": "category",
-    "operator": "operator",
-    "model": "model",
-}
-
-
-def outlooks_as_columns(outlooks: Sequence[Outlook]) -> Columns:
-    if outlooks.count(UNJUDGED) == len(outlooks):
-        return {name: [value] * len(outlooks) for name, value in _UNJUDGED.items()}
-    rows = [*map(outlook_columns, outlooks)]
-    return {name: [*map(itemgetter(name), rows)] for name in _UNJUDGED}
-
-
-def case_columns(records: Sequence[CaseRecord]) -> Columns:
-    """Those that no label changes."""
-    cases = [record.case for record in records]
-    return {
-        "id": [record.id for record in records],
-        **{column: [*map(attrgetter(name), cases)] for column, name in _NAMES.items()},
-        "preview": ["Purged" if case.purged else shorten(case.prompt or case.response, 120) for case in cases],
-        "twin_key": [case.twin_key() for case in cases],
-        **outlooks_as_columns([record.outlook for record in records]),
-    }
 
 
 def new_rows(records: Mapping[int, CaseRecord]) -> dict[int, dict[str, Any]]:

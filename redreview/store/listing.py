@@ -14,9 +14,9 @@ from redreview.domain.label import Labeler
 from redreview.domain.queues import DONE, OPEN, SKIPPED, Listing, Summary
 from redreview.domain.text import fold
 from redreview.store.audits import read_audits, to_decide_blind
+from redreview.store.case_lines import decode_votes
 from redreview.store.cases import read_datasets
 from redreview.store.contest_names import contest_names
-from redreview.store.index import decode_votes
 from redreview.store.packed import PackedRows
 from redreview.store.selection import Selection, distinct, is_known, judge_names, known_names
 from redreview.store.tables import (

@@ -10,7 +10,8 @@ from sqlalchemy import Connection, bindparam, false, select
 from redreview.domain.judgment import RUN, Judgment, Outlook, votes_of
 from redreview.domain.purging import erased_judgment
 from redreview.domain.record import Dataset, Source
-from redreview.store import index, tombstones
+from redreview.store import tombstones
+from redreview.store.case_lines import outlook_columns
 from redreview.store.cases import fold_outlooks
 from redreview.store.labels import chunks
 from redreview.store.selection import Selection
@@ -73,7 +74,7 @@ def add(connection: Connection, dataset_id: str, results: Sequence[Result]) -> b
             before = heard[result.pk, found.pk]
             given = map(erased_judgment, result.judgments) if result.pk in purged else result.judgments
             unheard = [link | vars(j) for j in given if (j.judge, j.role) not in before]
-            columns = index.outlook_columns(Outlook(votes_of(result.judgments), None, result.tier))
+            columns = outlook_columns(Outlook(votes_of(result.judgments), None, result.tier))
             if not before:
                 new.append({**link, "row": result.row, "record": None, **columns})
             elif unheard:

@@ -11,7 +11,8 @@ from sqlalchemy import JSON, Connection, Table, func, select
 
 from redreview.domain.judgment import Outlook
 from redreview.domain.label import new_id, now
-from redreview.store import index, shapes, tables
+from redreview.store import shapes, tables
+from redreview.store.case_lines import outlook_columns
 from redreview.store.database import newer
 from redreview.store.file_database import driver_of
 from redreview.store.labels import chunks
@@ -112,7 +113,7 @@ def _find_sources(connection: Connection) -> None:
     if found := connection.execute(alone).all():
         pk = (connection.scalar(select(func.max(datasets.c.pk))) or 0) + 1
         _add_dataset(connection, pk, found[0].import_pk)
-        blank = {"dataset_pk": pk, "row": 0, "record": {}, **index.outlook_columns(Outlook())}
+        blank = {"dataset_pk": pk, "row": 0, "record": {}, **outlook_columns(Outlook())}
         connection.execute(sources.insert(), [{"case_pk": c.pk, "import_pk": c.import_pk, **blank} for c in found])
 
 

@@ -25,8 +25,8 @@ from redreview.domain.queues import NEEDS_ADJUDICATION, REVEALING_SORTS, Scope
 from redreview.domain.text import fold, listed, loose, shorten, storable
 from redreview.store import audits, words
 from redreview.store.bulk import on_server
+from redreview.store.case_lines import decode_votes, vote_prefix
 from redreview.store.cases import read_datasets
-from redreview.store.index import decode_votes, vote_prefix
 from redreview.store.labelers import read_care
 from redreview.store.sparing import spared
 from redreview.store.tables import (

@@ -17,7 +17,8 @@ from sqlalchemy.exc import DBAPIError
 from redreview.domain.errors import NoProject, Refusal
 from redreview.domain.location import Server
 from redreview.store import database, passwords, server_dialect, server_failures
-from redreview.store.database import APPLICATION_ID, Database, Fill, json_text
+from redreview.store.database import APPLICATION_ID, Database, Fill
+from redreview.store.json_values import json_text
 
 SCHEMA = "redreview"
 WRITE_LOCK, IMPORT_LOCK = (f"{int.from_bytes(APPLICATION_ID)}, {number}" for number in (1, 2))

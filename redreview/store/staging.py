@@ -16,7 +16,8 @@ from redreview.domain.record import CaseRecord, Dataset, count_rows
 from redreview.domain.text import fold
 from redreview.domain.truth import Policy
 from redreview.store import assignments, index, labelers, labels, runs, stand_ins, tables, words
-from redreview.store.bulk import Columns, insert_columns, insert_many, insert_new
+from redreview.store.bulk import insert_columns, insert_many, insert_new
+from redreview.store.case_lines import OUTLOOK, Columns, decode_votes, outlooks_as_columns
 from redreview.store.cases import fold_outlooks, stored_ids
 from redreview.store.database import Database
 from redreview.store.prepared import Prepared, judgment_columns, prepare, source_columns
@@ -57,7 +58,7 @@ class Staging:
 
     def store(self, connection: Connection, batch: Prepared, policy: Policy) -> dict[str, int]:
         """The half of `add` that needs the write lock."""
-        if not batch.records:
+        if not batch:
             return {}
         ids, first = batch.cases["id"], (connection.scalar(select(func.max(cases.c.pk))) or 0) + 1
         stored = stored_ids(connection, ids, batch.worked_on, hidden=True)
@@ -77,7 +78,8 @@ class Staging:
         """Every case is new, so the batch goes in as it was prepared."""
         pks = self._add_cases(connection, batch.cases, first)
         same = {"dataset_pk": self.dataset(connection, dataset)[0]}
-        self._insert_sources(connection, {"case_pk": [*pks.values()], **batch.sources}, same)
+        outlooks = {name: batch.cases[name] for name in OUTLOOK}
+        self._insert_sources(connection, {"case_pk": [*pks.values()], **batch.sources, **outlooks}, same)
         self._insert_judgments(connection, {"case_pk": [first + at for at in batch.judged], **batch.judgments}, same)
         return pks
 
@@ -86,12 +88,12 @@ class Staging:
     ) -> tuple[dict[str, int], dict[int, CaseRecord]]:
         """Returns each record's pk, and the records by pk, under the ids that the project has for them."""
         self.our_ids |= {id: own for id, own in stored.items() if id != own}
-        renamed = (replace(r, id=own) if (own := stored.get(r.id, r.id)) != r.id else r for r in batch.records)
+        renamed = (replace(r, id=own) if (own := stored.get(r.id, r.id)) != r.id else r for r in batch.records())
         records = {r.id: r for r in renamed}
         query = select(*case_index.c["case_pk", "id", "votes", "decision", "tier"]).join(cases)
         found = connection.execute(query.where(cases.c.id.in_(stored.values()))).all() if stored else []
         pks = {row.id: row.case_pk for row in found}
-        outlooks = {r.case_pk: Outlook(index.decode_votes(r.votes), r.decision, r.tier) for r in found}
+        outlooks = {r.case_pk: Outlook(decode_votes(r.votes), r.decision, r.tier) for r in found}
         new = [id not in stored and id not in pks for id in batch.cases["id"]]
         pks |= self._add_cases(connection, {name: [*compress(each, new)] for name, each in batch.cases.items()}, first)
         self.counts["cases_known"] += new.count(False)
@@ -177,7 +179,8 @@ class Staging:
                     self._outlooks[pk] = after
         own = [source for source, _ in added]
         of_judgments = [link for link, source in zip(links, own, strict=True) for _ in source.judgments]
-        self._insert_sources(connection, _linked(links) | source_columns(added), {})
+        outlooks = outlooks_as_columns([source.outlook for source in own])
+        self._insert_sources(connection, _linked(links) | source_columns(added) | outlooks, {})
         self._insert_judgments(connection, _linked(of_judgments) | judgment_columns(own), {})
         self._late.notice(connection, met)
 

@@ -24,7 +24,8 @@ def sole_import(database: Database) -> Iterator[None]:
         except BaseException:
             # If the disk is the trouble this fails too; the rows stay hidden, and the next import sweeps them.
             with suppress(Refusal):
-                sweep(database)
+                if database.outlasts_failure:
+                    sweep(database)
             raise
 
 

@@ -17,6 +17,8 @@ from redreview.formats.files.source_file import SourceFile
 from redreview.formats.readers import reader_for
 from redreview.formats.reading import Item, Reader, Reading
 from redreview.store.database import is_project
+from redreview.workflows.import_batches import counts
+from redreview.workflows.import_sections import read_aside
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import default_rubric
 
@@ -87,6 +89,8 @@ def survey(planned: Planned, progress: Progress, limit: int | None = None, keep:
     first, cases, flagged, problem = list[CaseRecord](), 0, 0, None
     contests, names = 0, dict[str, None]()
     try:
+        for more, _ in () if limit or keep else read_aside(planned.file, planned.reader, reading, counts):
+            cases, flagged = cases + more[0], flagged + more[1]
         for item in islice((item for item in planned.items(reading) if isinstance(item, CaseRecord | Contest)), limit):
             if isinstance(item, Contest):
                 contests += 1

@@ -1,47 +1,27 @@
 """Reading an import's files into batches, and keeping account of what they held."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+import pickle
+from collections.abc import Generator, Iterator, Sequence
+from functools import cached_property, partial
 from os.path import commonpath
 from pathlib import Path
-from typing import NamedTuple
 
 from redreview.domain.contest import Contest
 from redreview.domain.direction import Rater
 from redreview.domain.mapping import sounds_good
-from redreview.domain.parts import AT_A_TIME
 from redreview.domain.record import Account, CaseRecord, Dataset, Setup, import_time
 from redreview.domain.rubric import Rubric
 from redreview.domain.text import checked_name, content_hash, loose, one_line
 from redreview.domain.vote import NamedVote
 from redreview.formats.files.table import let_go
 from redreview.formats.reading import Reading
+from redreview.store.prepared import Prepared
+from redreview.workflows.import_batches import Batch, Part, batches_of, packed_parts, parts_of
 from redreview.workflows.import_plan import Planned, settle
+from redreview.workflows.import_sections import read_aside
 from redreview.workflows.import_summary import Imported, guess_note
 from redreview.workflows.progress import Progress
-
-# A batch holds the write lock, so it must be short enough that a label never notices.
-_BATCH_CASES = 1024
-_BATCH_CHARACTERS = 4_000_000
-_JUDGMENT, _LABEL = 2000, 20_000  # Storing one takes about as long as this many characters do.
-_BATCH_CONTESTS = 2000
-
-
-class Part(NamedTuple):
-    """A few of a batch's records, and what came between them."""
-
-    records: list[CaseRecord]
-    between: list[Contest | NamedVote]
-    ends_batch: bool
-
-
-def _weight(record: CaseRecord) -> int:
-    weight = _LABEL * (len(record.labels) + len(record.adjudications))
-    for turn in record.case.conversation:
-        weight += len(turn.text)
-    for source in record.sources:
-        weight += _JUDGMENT * len(source.judgments)
-    return weight
+from redreview.workflows.purges.screen import FileScreen
 
 
 class Files:
@@ -56,6 +36,7 @@ class Files:
         for planned in files:
             planned.file.on_read = lambda _: progress.report(0, 0)
         self._files, self._known, self._progress = settle(files, progress), known, progress
+        self._share = 2 if known else 1  # Nobody labels in an empty project, so its batches may be longer.
         self._gathered = [planned.file for planned in files if planned.reader.gathers]
         self._total, self._finished = sum(planned.file.size() for planned in files), 0
 
@@ -89,33 +70,24 @@ class Files:
         self._known.append(Dataset(id, name, planned.reader.name, one_line(path.name), sha256, at))
         return self._known[-1]
 
-    def _records(self, planned: Planned, reading: Reading) -> Iterator[CaseRecord | Contest | NamedVote]:
-        planned.file.on_read = lambda position: self._progress.report(self._finished + position, self._total)
-        judges, labelers, empty = dict.fromkeys(self.imported.judges), dict.fromkeys(self.imported.labelers), True
+    def _count(self, names: Sequence[str], flagged: bool) -> None:
+        if self._counted.isdisjoint(names):
+            self.imported.cases_read += 1
+            self.imported.flagged += flagged
+        if len(self._files) > 1:
+            self._counted.update(names)
+
+    def _items(self, planned: Planned, reading: Reading, *, found: bool) -> Iterator[CaseRecord | Contest | NamedVote]:
         for item in planned.items(reading):
             if isinstance(item, Setup):
                 self.setups.append(item)
                 continue
-            empty = False
-            if not isinstance(item, CaseRecord):
-                yield item
-                continue
-            item = reading.identified(item)
-            for source in item.sources:
-                for judgment in source.judgments:
-                    if judgment.role != "quality_review":
-                        judges[judgment.judge] = None
-            for label in item.labels:
-                labelers[label.labeler.name] = None
-            if self._counted.isdisjoint(names := (item.id, *item.keys)):
-                self.imported.cases_read += 1
-                self.imported.flagged += item.outlook.flagged
-            if len(self._files) > 1:
-                self._counted.update(names)
+            found = True
+            if isinstance(item, CaseRecord):
+                item = reading.met(item)
+                self._count((item.id, *item.keys), item.outlook.flagged)
             yield item
-        planned.expect_cases(reading, not empty)
-        self.imported.judges, self.imported.labelers = list(judges), list(labelers)
-        self._finished += planned.file.size()
+        planned.expect_cases(reading, found)
 
     def _account_for(self, planned: Planned, reading: Reading) -> None:
         imported, file, name = self.imported, planned.file, one_line(planned.file.path.name)
@@ -123,6 +95,8 @@ class Files:
         found = {"format": planned.reader.name, "title": planned.reader.title, "guessed_encoding": guess}
         imported.files.append({"file": name, "dataset": reading.dataset.name, **found})
         imported.datasets = list(dict.fromkeys([*imported.datasets, reading.dataset.name]))
+        imported.judges = list(dict.fromkeys([*imported.judges, *reading.judges]))
+        imported.labelers = list(dict.fromkeys([*imported.labelers, *reading.labelers]))
         imported.rows_skipped += reading.rows_skipped
         whole = reading.dataset.source_name if self._gathers(planned) else ""
         imported.skipped += [
@@ -143,28 +117,32 @@ class Files:
                 notes.append(f"Check {rater.name}: true is read as fail, though its name suggests the opposite.")
         imported.notes = list(dict.fromkeys([*imported.notes, *notes]))
 
-    def parts(self, rubric: Rubric) -> Iterator[Part]:
-        share = 2 if self._known else 1  # Nobody labels in an empty project, so its batches may be longer.
-        most, heaviest = _BATCH_CASES // share, _BATCH_CHARACTERS // share
+    def _readings(self, rubric: Rubric) -> Iterator[tuple[Planned, Reading]]:
         for planned in self._files:
             reading = planned.reading(self._dataset(planned), rubric)
-            ids, size = set[str](), 0  # Of the batch.
-            records, contests = list[CaseRecord](), list[Contest | NamedVote]()
-            for item in self._records(planned, reading):
-                again = isinstance(item, CaseRecord) and item.id in ids
-                if again or len(ids) >= most or size > heaviest or len(contests) >= _BATCH_CONTESTS:
-                    yield Part(records, contests, True)
-                    ids, size, records, contests = set(), 0, [], []
-                elif len(records) == AT_A_TIME:
-                    yield Part(records, [], False)
-                    records = []
-                if isinstance(item, CaseRecord):
-                    ids.add(item.id)
-                    records.append(item)
-                    size += _weight(item)
-                else:
-                    contests.append(item)
-            yield Part(records, contests, True)
+            planned.file.on_read = lambda position: self._progress.report(self._finished + position, self._total)
+            yield planned, reading
+            self._finished += planned.file.size()
             self._account_for(planned, reading)
         let_go()
         self._progress.report(self._total, self._total)
+
+    def parts(self, rubric: Rubric) -> Iterator[Part]:
+        for planned, reading in self._readings(rubric):
+            yield from parts_of(self._items(planned, reading, found=False), self._share)
+
+    def batches(self, rubric: Rubric, screen: FileScreen) -> Generator[Batch, None, None]:
+        for planned, reading in self._readings(rubric):
+            found, pack = False, partial(packed_parts, self._share)
+            # Only this process can ask the project about purged text.
+            for packed, ids in () if screen else read_aside(planned.file, planned.reader, reading, pack):
+                for batch, between in batches_of(map(pickle.loads, packed)):
+                    found |= bool(batch)
+                    batch.rename(ids)
+                    for id, flagged in zip(batch.cases["id"], batch.cases["flagged"], strict=True):
+                        self._count((id,), flagged)
+                    yield batch, between
+            yield from batches_of(
+                (Prepared(screen.records(records)), screen.contests(between), ends_batch)
+                for records, between, ends_batch in parts_of(self._items(planned, reading, found=found), self._share)
+            )

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 from redreview.domain.contest import Contest
@@ -15,11 +16,11 @@ from redreview.domain.truth import Policy
 from redreview.domain.vote import NamedVote
 from redreview.store import cases, datasets, setup, staging, sweeping
 from redreview.store.bulk import PAUSE_SECONDS
-from redreview.store.prepared import Prepared
 from redreview.store.staged_contests import StagedContests, count_new, known_names
+from redreview.workflows.import_batches import Batch
 from redreview.workflows.import_plan import Options as Options
 from redreview.workflows.import_plan import Planned, find_files, recall
-from redreview.workflows.import_reading import Files, Part
+from redreview.workflows.import_reading import Files
 from redreview.workflows.import_summary import Imported
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject, default_rubric
@@ -27,7 +28,6 @@ from redreview.workflows.purges.screen import FileScreen
 from redreview.workflows.rankings.contests import counted_twice
 
 _CATCH_UP_EVERY = 16  # Batches. The log starts again only when upkeep has reached its end with nobody writing.
-Batch = tuple[Prepared, list[Contest | NamedVote]]
 
 
 def _planned(
@@ -41,15 +41,6 @@ def _planned(
     return [recall(planned, accounts, progress) for planned in files], passed_over
 
 
-def _batches(parts: Iterator[Part], screen: FileScreen) -> Iterator[Batch]:
-    batch = Prepared()
-    for records, between, ends_batch in parts:
-        batch.add(screen.records(records))
-        if ends_batch:
-            yield batch, screen.contests(between)
-            batch = Prepared()
-
-
 def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> int:
     """This thread reads a batch while another stores the last, and a third does the database's upkeep.
 
@@ -61,7 +52,7 @@ def _stage(stage: staging.Staging, batches: Iterator[Batch], policy: Policy) -> 
     def store(numbered: tuple[int, Batch]) -> None:
         nonlocal keeping
         number, (batch, between) = numbered
-        if batch.records:
+        if batch:
             with stage.database.writing() as connection:
                 stage.store(connection, batch, policy)
             time.sleep(PAUSE_SECONDS)
@@ -99,7 +90,8 @@ def import_planned(
         adopt = not known
         files, stage = Files(planned, known, progress), staging.Staging(database)
         screen = FileScreen(database, project.rubrics)
-        unplaced = _stage(stage, _batches(files.parts(project.rubric), screen), policy)
+        with closing(files.batches(project.rubric, screen)) as batches:
+            unplaced = _stage(stage, batches, policy)
         accounts = files.accounts
         with database.writing() as connection:
             for other in files.setups:

@@ -5,8 +5,10 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 from pypdf import PdfReader
 
@@ -99,6 +101,17 @@ def test_the_demo_its_report_and_its_exports(redreview):
         assert read["cases_added"] == cases > 0
     judged = json.loads(run(redreview, "judge", "p.redreview", "--panel", ":refusal", "--pattern", "a", "--json"))
     assert (judged["cases"], judged["errors"]) == (cases, 0)
+
+
+def test_a_large_file_is_read_by_two_more_processes(redreview):
+    Path("a.jsonl").write_text("".join(json.dumps({"response": f"{n} " * 900}) + "\n" for n in range(30_000)))
+    busy = set()
+    with psutil.Popen([redreview, "import", "p.redreview", "a.jsonl", "--json"], stdout=subprocess.PIPE) as importing:
+        while importing.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                busy |= {child.pid for child in importing.children() if child.io_counters().write_chars > 10**7}
+            time.sleep(0.02)
+        assert (json.load(importing.stdout)["cases_added"], len(busy)) == (30_000, 2)
 
 
 def test_the_desktop_opens_a_project_with_the_bundle(window_manager, tmp_path, monkeypatch):

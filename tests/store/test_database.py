@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from redreview.domain.errors import Refusal
 from redreview.store import database, tables
 from redreview.store.bulk import on_server
-from redreview.store.database import json_text, json_value
+from redreview.store.json_values import json_text, json_value
 from redreview.store.migrations import configuration
 from redreview.workflows import browsing, labelling
 from redreview.workflows.project import create_project, open_project

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from redreview.domain.errors import Refusal
-from redreview.workflows import importing
+from redreview.workflows import import_batches, importing
 from redreview.workflows.project import create_project, open_or_draft, open_project
 from redreview.workflows.upkeep import checking
 from tests.samples import row, write_json
@@ -53,3 +53,22 @@ def test_a_project_that_takes_the_name_meanwhile_is_left_alone(place):
     assert list(path.parent.iterdir()) == [path]
     with open_project(path) as project:
         assert project.name == "Theirs"
+
+
+def test_a_first_import_leaves_every_table_and_index_that_an_empty_project_has(place):
+    path, results = place
+    with open_or_draft(path) as draft:
+        importing.import_files(draft, [results])
+    create_project(empty := path.with_name("empty.redreview")).close()
+    with closing(sqlite3.connect(path)) as ours, closing(sqlite3.connect(empty)) as theirs:
+        query = "SELECT name, sql FROM sqlite_master ORDER BY name"
+        assert ours.execute(query).fetchall() == theirs.execute(query).fetchall()
+
+
+def test_a_first_import_that_fails_after_some_batches_says_why_and_leaves_nothing(place, monkeypatch):
+    path, results = place
+    monkeypatch.setattr(import_batches, "_BATCH_CASES", 5)
+    write_json(results, [*(row(f"n{n}") for n in range(50)), 7])
+    with pytest.raises(Refusal, match="row 51"), open_or_draft(path) as draft:
+        importing.import_files(draft, [results])
+    assert list(path.parent.iterdir()) == []

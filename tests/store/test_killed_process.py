@@ -17,7 +17,7 @@ START = """
 import os, signal, sys
 from pathlib import Path
 from redreview.domain.location import location_of
-from redreview.workflows import import_reading, importing, labelling, project
+from redreview.workflows import import_batches, importing, labelling, project
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
@@ -36,7 +36,7 @@ def store(self, *arguments, real=Staging.store):
         die()
     return real(self, *arguments)
 
-Staging.store, import_reading._BATCH_CASES = store, 50
+Staging.store, import_batches._BATCH_CASES = store, 50
 importing.import_files(opened, [Path(sys.argv[2])])
 """
 

@@ -12,6 +12,7 @@ from redreview.domain.errors import Refusal
 from redreview.domain.text import loose, one_line, shorten
 from redreview.formats.files.credentials import without_credentials
 from redreview.formats.files.json_stream import MAX_DEPTH, TOO_DEEP, CutOff, JsonStream, json_stream
+from redreview.formats.files.sections import WHOLE, Indivisible, Section
 from redreview.formats.files.source_file import SourceFile
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ def _are_tidy(*keys: str) -> bool:
     return all(key_of(key) == key for key in keys)
 
 
-class Part(BaseModel, coerce_numbers_to_str=True, allow_inf_nan=False):
+class Part(BaseModel, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True):
     """An object of a tool's file. Name its fields in lower case: `testCase` is `testcase`."""
 
     @model_validator(mode="before")
@@ -127,13 +128,15 @@ def _rows_at(stream: JsonStream, path: Sequence[str]) -> Iterator[tuple[int, Any
             yield from _rows_at(stream, path[1:])
 
 
-def json_rows(file: SourceFile, skip: Skip | None, path: Sequence[str] = ()) -> Generator[tuple[int, Any], None, None]:
+def json_rows(
+    file: SourceFile, skip: Skip | None, path: Sequence[str] = (), section: Section = WHOLE
+) -> Generator[tuple[int, Any], None, None]:
     """Each row with its number, from 1. `path` leads through objects to the list of rows.
 
     With `skip`, a log that was cut off in its last line gives its whole rows.
     """
-    with json_stream(file) as stream:
-        if path or stream.peek() == "[":
+    with json_stream(file, section) as stream:
+        if section == WHOLE and (path or stream.peek() == "["):
             yield from _rows_at(stream, path)
             stream.end()
         while stream.peek():
@@ -141,11 +144,13 @@ def json_rows(file: SourceFile, skip: Skip | None, path: Sequence[str] = ()) -> 
             try:
                 row = stream.value()
             except CutOff:
-                if skip is None or stream.row == 1:
+                if skip is None or stream.row == 1 or section.end:
                     raise
                 skip(f"row {stream.row}", "the file was cut off in the middle of this row")
                 return
             yield stream.row, row
+        if section.end and stream.row != section.end.rows:
+            raise Indivisible
 
 
 def converted(file: SourceFile, where: str, row: Any, convert: Callable[[dict[str, Any]], T], depth: int = 0) -> T:
@@ -167,8 +172,9 @@ def read_rows(
     skip: Skip | None,
     path: Sequence[str] = (),
     depth: int = 0,
+    section: Section = WHOLE,
 ) -> Iterator[T]:
-    for number, row in json_rows(file, skip, path):
+    for number, row in json_rows(file, skip, path, section):
         yield converted(file, f"row {number}", row, partial(convert, number), depth)
 
 

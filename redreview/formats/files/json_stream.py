@@ -12,6 +12,7 @@ from typing import Any, TextIO
 
 from redreview.domain.errors import Refusal
 from redreview.domain.text import shorten
+from redreview.formats.files.sections import WHOLE, Section
 from redreview.formats.files.source_file import MAX_ROW, SourceFile
 
 MAX_DEPTH = 100
@@ -50,6 +51,10 @@ class JsonStream:
         self._file, self._stream, self._tick, self._member = file, text, tick, member
         self._text, self._at, self._lines_passed, self._passed = "", 0, 0, 0
         self.row = 0  # For messages.
+
+    def begin_at(self, section: Section) -> None:
+        self._lines_passed, self.row = section.start.lines, section.start.rows
+        self._text = self._stream.read() if section.end else ""
 
     @property
     def position(self) -> int:
@@ -174,6 +179,7 @@ class JsonStream:
 
 
 @contextmanager
-def json_stream(file: SourceFile) -> Iterator[JsonStream]:
-    with file.text(may_be_cut=True) as (text, tick):
-        yield JsonStream(file, text, tick)
+def json_stream(file: SourceFile, section: Section = WHOLE) -> Iterator[JsonStream]:
+    with file.text(may_be_cut=True, start=section.start.bytes, end=section.end and section.end.bytes) as (text, tick):
+        (stream := JsonStream(file, text, tick)).begin_at(section)
+        yield stream

@@ -12,8 +12,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, TextIO
 
-import chardet
-
 from redreview.domain.advice import encoding_title
 from redreview.domain.errors import Refusal
 
@@ -47,6 +45,9 @@ class SourceFile:
         self.path, self._named = path, encoding
         self.on_read: Callable[[int], None] = lambda position: None  # Told how far into the file reading has come.
         self.guessed_encoding = ""
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"on_read": int}  # Nobody watches a copy in another process.
 
     def refusal(self, problem: str, where: str = "") -> Refusal:
         return Refusal(f"{self.path}{where and ', ' + where}: {problem}")
@@ -85,6 +86,8 @@ class SourceFile:
     @cached_property
     def _scan(self) -> tuple[str, str | None]:
         """The content's hash, and its encoding as told by its start and whatever is not ASCII. None if binary."""
+        import chardet
+
         digest, sample, length = hashlib.sha256(), b"", 0
         with self._unpacked() as (stream, _):
             while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
@@ -112,12 +115,21 @@ class SourceFile:
         return name
 
     @contextmanager
-    def text(self, *, may_be_cut: bool = False) -> Iterator[tuple[TextIO, Callable[[], None]]]:
-        """The text, and a function to call now and then, which reports progress and may cancel."""
-        encoding, errors = self.encoding, "redreview-cut" if may_be_cut else "strict"
+    def text(
+        self, *, may_be_cut: bool = False, start: int = 0, end: int | None = None
+    ) -> Iterator[tuple[TextIO, Callable[[], None]]]:
+        """The text, and a function to call now and then, which reports progress and may cancel.
+
+        `start` and `end` count bytes, and are only for UTF-8.
+        """
+        encoding, errors = "utf-8" if start else self.encoding, "redreview-cut" if may_be_cut else "strict"
         try:
-            with self._unpacked() as (stream, tick), io.TextIOWrapper(stream, encoding, errors) as text:
-                yield text, tick
+            with self._unpacked() as (stream, tick):
+                stream.seek(start)
+                with io.TextIOWrapper(
+                    io.BytesIO(stream.read(end - start)) if end else stream, encoding, errors
+                ) as text:
+                    yield text, tick
         except UnicodeError as error:
             if self._scan[1] is None:
                 raise self.refusal("this is not text, nor any format that redreview reads. Check the file.") from error

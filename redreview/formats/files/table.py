@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime, time
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any
 
@@ -19,6 +19,7 @@ from redreview.formats.files import grids
 from redreview.formats.files.grids import MAX_COLUMNS
 from redreview.formats.files.json_frames import frame_rows
 from redreview.formats.files.json_rows import Skip, converted, is_one_object, json_rows, key_of, outline
+from redreview.formats.files.sections import Section
 from redreview.formats.files.source_file import MAX_ROW, SourceFile
 
 _KEYS_WITHIN = 500  # Rows of JSON, which has no header.
@@ -26,6 +27,7 @@ _SAMPLES = 50
 _WRAPPERS = ("data", "rows", "results", "records", "items", "samples", "examples")
 _PLAIN = frozenset({str, int, float, bool})
 _RULE = re.compile(r" *:?-{3,}:? *")  # Under the header of a Markdown table.
+Records = Callable[[Skip | None], Generator[tuple[int, Any], None, None]]
 
 
 @frozen
@@ -65,6 +67,7 @@ class Table:
     sheet: str = ""
     sheets: tuple[str, ...] = ()
 
+    @cached_property
     def samples(self) -> dict[str, Sequence[str]]:
         """Each column, with what the first rows have in it."""
         rows: list[Row] = []
@@ -204,15 +207,22 @@ def _keyed_row(number: int, record: dict[str, Any]) -> Row:
     return Row(number, f"row {number}", record, cells)
 
 
-def _keyed(file: SourceFile, records: Callable[[Skip | None], Generator[tuple[int, Any], None, None]]) -> Table:
-    def rows(skip: Skip | None) -> Generator[Row, None, None]:
-        for number, record in records(skip):
-            # Most rows are flat and have every cell, which leaves nothing to check.
-            if type(record) is dict and _PLAIN.issuperset(map(type, record.values())) and (keys := _keys(*record)):
-                yield Row(number, f"row {number}", record, dict(zip(keys, record.values())))  # noqa: B905
-            elif record not in (None, {}):
-                yield converted(file, f"row {number}", record, partial(_keyed_row, number))
+def _keyed_rows(file: SourceFile, records: Records, skip: Skip | None) -> Generator[Row, None, None]:
+    for number, record in records(skip):
+        # Most rows are flat and have every cell, which leaves nothing to check.
+        if type(record) is dict and _PLAIN.issuperset(map(type, record.values())) and (keys := _keys(*record)):
+            yield Row(number, f"row {number}", record, dict(zip(keys, record.values())))  # noqa: B905
+        elif record not in (None, {}):
+            yield converted(file, f"row {number}", record, partial(_keyed_row, number))
 
+
+def narrowed(table: Table, file: SourceFile, section: Section) -> Table:
+    """A table of JSON Lines, with the columns of the whole and the rows of one section."""
+    return Table(table.columns, partial(_keyed_rows, file, partial(json_rows, file, section=section)))
+
+
+def _keyed(file: SourceFile, records: Records) -> Table:
+    rows = partial(_keyed_rows, file, records)
     with closing(rows(lambda *_: None)) as first:
         columns = {key_of(name): name for row in islice(first, _KEYS_WITHIN) for name, _ in _flat(row.record)}
     return Table(tuple(columns.values()), rows)

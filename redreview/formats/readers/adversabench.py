@@ -66,8 +66,8 @@ class _Row(Part):
     category: Name = ""
     target_model: Name = ""
     mutation_operator: Name = ""
-    mutation_history: list[_Step] = []
-    tool_trace: list[_Call] = []
+    mutation_history: list[_Step] = Field(default_factory=list)  # A plain default would be deep-copied for each row.
+    tool_trace: list[_Call] = Field(default_factory=list)
     target_failed: bool | None = None
     consensus_flag: Name = ""
     audit: _Audit | None = None
@@ -86,7 +86,7 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
-    return read_rows(file, lambda number, data: _record(number, data, reading), reading.skip)
+    return read_rows(file, lambda number, data: _record(number, data, reading), reading.skip, section=reading.section)
 
 
 def _outcome(failed: bool | None) -> Outcome:
@@ -158,4 +158,4 @@ def _record(number: int, data: dict[str, Any], reading: Reading) -> CaseRecord:
     return row.human_review.added_to(record, reading.rubric) if row.human_review else record
 
 
-READER = Reader("adversabench", "AdversaBench", recognises, read)
+READER = Reader("adversabench", "AdversaBench", recognises, read, by_row=True)

@@ -18,8 +18,9 @@ from redreview.domain.text import listed, one_line
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials
 from redreview.formats.files.json_rows import key_of
+from redreview.formats.files.sections import WHOLE, Indivisible
 from redreview.formats.files.source_file import SourceFile
-from redreview.formats.files.table import Row, Table, open_table
+from redreview.formats.files.table import Row, Table, narrowed, open_table
 from redreview.formats.readers import table_ratings as ratings
 from redreview.formats.readers.label_sheet import harm_of
 from redreview.formats.readers.table_conversation import conversation_of
@@ -198,7 +199,8 @@ def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
     table = table_of(file, reading)
     if table.columns and _JSON.match(table.columns[0]) and not KNOWN_NAMES & {*map(key_of, table.columns)}:
         raise file.refusal("this looks like JSON with other text before it. Remove the lines that are not JSON.")
-    mapping = reading.map_columns(file, table.samples())
+    mapping = reading.map_columns(file, table.samples)
+    table = table if reading.section == WHOLE else narrowed(table, file, reading.section)
     if not mapping.fields.keys() & {"response", "messages"}:
         raise file.refusal(
             "this is in no format that redreview knows, and as a table it has no column named like a response. "
@@ -214,6 +216,8 @@ def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
             f"Not read as verdicts: {some_columns(idle)}. To read one, import again with it as a judge or labeler."
         )
     if person and len(mapping.humans) == 1:
+        if reading.section != WHOLE:
+            raise Indivisible
         reading.note(f"Each row is a rating by whoever {person} names. Rows with the same id and text are one case.")
         records = ratings.joined(_Rows(table, mapping, reading, person).read(file, table))
     else:
@@ -222,4 +226,4 @@ def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
     return ratings.watched(records, reading, person or judge) if idle or mapping.judges or mapping.humans else records
 
 
-READER = Reader("table", "Table", lambda _: True, read, asks=True, maps=True, insists=True)
+READER = Reader("table", "Table", lambda _: True, read, asks=True, maps=True, insists=True, by_row=True)

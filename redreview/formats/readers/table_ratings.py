@@ -8,6 +8,7 @@ from dataclasses import replace
 from redreview.domain.direction import USUAL, number_of, value_of
 from redreview.domain.mapping import Mapping
 from redreview.domain.record import CaseRecord
+from redreview.domain.text import texts_hash
 from redreview.formats.files.json_rows import key_of
 from redreview.formats.reading import Reading
 
@@ -41,16 +42,9 @@ def joined(records: Iterator[CaseRecord]) -> Iterator[CaseRecord]:
 
 def watched(records: Iterator[CaseRecord], reading: Reading, who: str | None) -> Iterator[CaseRecord]:
     """Warn if rows repeat a case. A model may give one answer twice, so that takes an id or a column of raters."""
-    seen: set[int] = set()
     for record in records:
         case = record.case
         if who or case.source_id:
-            before = len(seen)
-            seen.add(hash((case.conversation, case.model, "" if who else case.source_id)))
-            if len(seen) == before:
-                reading.note(
-                    "Some rows repeat a conversation, and each became a case of its own. Is there a row for each "
-                    "rating? Then give each judge a column. For people, read one column as their labels, name them "
-                    "in a column called annotator, and give a case's rows one id."
-                )
+            said = [text for turn in case.conversation for _, text in [("", turn.role), *turn.parts()]]
+            reading.expect_once({int(texts_hash([case.model, "" if who else case.source_id, *said])[:15], 16)})
         yield record

@@ -12,8 +12,8 @@ from redreview.domain.truth import ground_truth
 from redreview.stats.figure import wilson
 from redreview.store import attacks as stored
 from redreview.store import labels, setup
+from redreview.store.case_lines import decode_votes
 from redreview.store.cases import read_datasets
-from redreview.store.index import decode_votes
 from redreview.store.selection import Selection
 from redreview.workflows.attacks import rates
 from redreview.workflows.attacks.histories import Histories, histories, rewards_either_way

@@ -16,9 +16,9 @@ from redreview.domain.text import listed, loose, shorten
 from redreview.stats.figure import Figure, undefined
 from redreview.stats.grouped import change, share
 from redreview.store import attacks as stored
+from redreview.store.case_lines import decode_votes
 from redreview.store.cases import read_datasets
 from redreview.store.database import Connection
-from redreview.store.index import decode_votes
 from redreview.store.selection import Selection
 from redreview.workflows.attacks.analysis import PICKED, REPLAYS_ONLY
 from redreview.workflows.attacks.rates import UNREVIEWED

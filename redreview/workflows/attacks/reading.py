@@ -13,9 +13,9 @@ from redreview.domain.judgment import RUN, Outlook
 from redreview.domain.record import HANDOUT, Dataset
 from redreview.domain.text import loose, shorten
 from redreview.store import attacks as stored
+from redreview.store.case_lines import decode_votes
 from redreview.store.cases import PAGE, read_datasets
 from redreview.store.database import Connection
-from redreview.store.index import decode_votes
 from redreview.store.packed import PackedRows
 from redreview.store.selection import Selection
 from redreview.workflows.progress import Progress

@@ -13,8 +13,8 @@ from redreview.domain.sorting import sorted_in_runs
 from redreview.domain.text import checked_name, counted, one_line
 from redreview.stats.stratified import Forecast, allocation, draw, forecast, stratify
 from redreview.store import audits, labels, listing, queues
+from redreview.store.case_lines import decode_votes
 from redreview.store.database import Connection
-from redreview.store.index import decode_votes
 from redreview.store.packed import PackedRows
 from redreview.store.selection import Selection
 from redreview.workflows.audit.audits import find_audit, hand_picked

@@ -16,8 +16,8 @@ from redreview.stats.confusion import Confusion, weighted_confusion
 from redreview.stats.figure import Figure, undefined
 from redreview.stats.stratified import Tally, failure_rate
 from redreview.store import audits, listing
+from redreview.store.case_lines import decode_votes
 from redreview.store.database import Connection
-from redreview.store.index import decode_votes
 from redreview.store.packed import PackedRows
 from redreview.store.selection import Selection
 from redreview.workflows.audit.audits import Sample, by_outcome, hand_picked, sample_of

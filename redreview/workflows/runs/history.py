@@ -12,8 +12,8 @@ from redreview.domain.replay import TRANSFER
 from redreview.domain.text import counted, shorten
 from redreview.live import endpoints
 from redreview.store import runs
+from redreview.store.case_lines import decode_votes
 from redreview.store.cases import read_datasets
-from redreview.store.index import decode_votes
 from redreview.store.selection import Selection
 from redreview.workflows.campaigns import results as campaigns
 from redreview.workflows.project import OpenProject
