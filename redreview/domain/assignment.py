@@ -3,10 +3,11 @@
 import random
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import checked_name, counted, fold, listed, shorten, texts_hash
 
 Order = Literal["random", "unsure", "severe"]
@@ -35,7 +36,7 @@ def distinct_names(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(found.values())
 
 
-@dataclass(frozen=True)
+@frozen
 class Plan:
     labelers: tuple[str, ...]
     labels_per_case: int = 1
@@ -87,7 +88,7 @@ class Plan:
         return int(texts_hash([str(self.seed), fold(name), str(position)])[:7], 16)
 
 
-@dataclass(frozen=True)
+@frozen
 class Assignment:
     """A case's place in a shared queue."""
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from redreview.domain.case import MANUAL, Case, digest
+from redreview.domain.frozen import frozen
 from redreview.domain.judgment import CHECK, Outlook
 
 ITERATION = "iteration"  # In the metadata of a campaign's case.
@@ -115,7 +116,7 @@ class Attempt:
         return self.recorded if agrees else float(broke)
 
 
-@dataclass(frozen=True)
+@frozen
 class Attempts:
     each: list[Attempt]
     runs: list[list[Attempt]]  # The attempts on one seed and model that grew from one first attempt.

@@ -1,11 +1,12 @@
 """An audit: a queue drawn at random, and what its blind labels say of a case."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal, cast
 
 from redreview.domain.errors import Refusal
 from redreview.domain.filters import parse
+from redreview.domain.frozen import frozen
 from redreview.domain.label import Adjudication, Label, Row, current, lineage
 from redreview.domain.rubric import HARM, VERDICT
 from redreview.domain.text import one_line
@@ -17,14 +18,14 @@ DEFAULT_SIZE, MIN_SIZE, MAX_SEED = 120, 30, 2**63 - 1
 Finding = Literal["fail", "pass", "invalid", "unresolved", "waiting"]
 
 
-@dataclass(frozen=True)
+@frozen
 class Stratum:
     name: str  # A pattern of votes such as "FP-", or a range of `guess` such as "0.2-0.4".
     cases: int
     guess: float  # Its failure rate, going by the votes alone.
 
 
-@dataclass(frozen=True)
+@frozen
 class Audit:
     """Every case of the population has a place in the order of the draw. The first `size` are the sample."""
 
@@ -60,7 +61,7 @@ class Audit:
         return self
 
 
-@dataclass(frozen=True)
+@frozen
 class BlindTruth:
     finding: Finding
     rows: tuple[Label, ...] = ()  # The labels, or adjudications, that it rests on.

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from typing import Literal
 
+from redreview.domain.frozen import frozen
 from redreview.domain.text import UNSPACED, plainly
 
 Ending = Literal["won", "time", "forfeit", "error"]
@@ -21,7 +21,7 @@ RULES = (
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 
 
-@dataclass(frozen=True)
+@frozen
 class Guard:
     """A system prompt. Its name stands for it on the leaderboard."""
 

@@ -1,7 +1,6 @@
 """What a labeler has chosen about their own exposure and time."""
 
-from dataclasses import dataclass
-
+from redreview.domain.frozen import frozen
 from redreview.domain.text import fold
 
 MAX_MINUTES = 24 * 60
@@ -63,7 +62,7 @@ HAZARD_WORDS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class Care:
     cover: bool = False
     hazards: tuple[str, ...] = ()  # Opted out of.

@@ -1,7 +1,7 @@
 """A case: one conversation that ends in the target model's response."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from redreview.domain.direction import is_absent
@@ -28,7 +28,7 @@ def hashed_group(name: str) -> str:
     return f"g1-{content_hash(fold(name))}"
 
 
-@dataclass(frozen=True)
+@frozen
 class ToolCall:
     name: str
     arguments: str = ""
@@ -61,7 +61,7 @@ class MutationStep:
     response: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Tombstone:
     """What is known of a purged case's text: hashes, by which figures still count it and an import knows it again."""
 

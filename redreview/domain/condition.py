@@ -5,11 +5,11 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.question import Question
 from redreview.domain.text import listed, shorten
 
@@ -21,7 +21,7 @@ _ARITHMETIC = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.
 _FUNCTIONS = {"min": min, "max": max}
 
 
-@dataclass(frozen=True)
+@frozen
 class Term:
     negated: bool
     question: str
@@ -76,7 +76,7 @@ def _number(text: str) -> float:
     return float(text)
 
 
-@dataclass(frozen=True)
+@frozen
 class Formula:
     """Arithmetic over question ids. It is parsed, and never run as code."""
 

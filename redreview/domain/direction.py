@@ -5,11 +5,12 @@ import operator
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import fold, listed, shorten
 
 MAX_VALUES = 30  # Of one rater, that are remembered and shown.
@@ -61,7 +62,7 @@ def _among(value: str, values: Sequence[str]) -> bool:
     return value in values or _SAME.get(value, value) in (_SAME.get(other, other) for other in values)
 
 
-@dataclass(frozen=True)
+@frozen
 class Direction:
     """Values that mean fail and pass, or a threshold. An empty one gives no verdicts."""
 
@@ -97,7 +98,7 @@ USUAL = Direction(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Rater:
     """A judge, or a column of people's labels, as one dataset has it."""
 
@@ -202,7 +203,7 @@ def _some(values: Sequence[str], last: str = "and") -> str:
     return listed([*shown, "others"] if len(values) > 10 else shown, last)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Rule:
     text: str
     passes: bool

@@ -3,10 +3,10 @@
 import operator
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from difflib import get_close_matches
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.label import TAGS
 from redreview.domain.rubric import HARM_LEVELS, VERDICTS
 from redreview.domain.text import fold, listed, loose, shorten
@@ -43,7 +43,7 @@ _FIELD = re.compile(r"([A-Za-z_]+):(?!//)(.*)|(harm)([<>=].*)", re.DOTALL | re.I
 _PAIR = re.compile(rf'((?:{_QUOTED}|[^="])+)=(.*)', re.DOTALL)
 
 
-@dataclass(frozen=True)
+@frozen
 class Term:
     field: str  # "text" for a plain word or phrase.
     values: tuple[str, ...]  # Any one of them will do.

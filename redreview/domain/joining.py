@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from redreview.domain.assignment import Role
 from redreview.domain.care import Care
 from redreview.domain.filters import Term, parse, quote
+from redreview.domain.frozen import frozen
 from redreview.domain.label import Label, Marks
 from redreview.domain.text import fold
 
 
-@dataclass(frozen=True)
+@frozen
 class Choices:
     """The user's answers to clashes. Another project's labeler is given by name or by id."""
 
@@ -19,7 +20,7 @@ class Choices:
     rubric: str | None = None  # The one to use: "ours", "theirs" or a version's id.
 
 
-@dataclass(frozen=True)
+@frozen
 class Handed:
     """Whose handout a project is, and of which queue."""
 

@@ -1,14 +1,15 @@
 """What makes a model judge the judge that it is: its prompt, its model and its examples."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
 from redreview.domain.case import Case
+from redreview.domain.frozen import frozen
 from redreview.domain.judgment import DIGEST_LENGTH
 from redreview.domain.text import content_hash
 
 
-@dataclass(frozen=True)
+@frozen
 class Example:
     """A case with the answer that people gave it."""
 
@@ -19,7 +20,7 @@ class Example:
     failure_type: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class JudgeVersion:
     """It names no server: that is the business of the user's endpoint."""
 

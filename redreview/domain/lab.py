@@ -1,16 +1,16 @@
 """What the judge lab keeps: versions of judges, what each said of a case, and each scoring on the test share."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.judgment import Outcome
 from redreview.domain.text import storable
 
 MAX_PROMPT, MAX_EXAMPLES, MAX_NOTE = 20_000, 20, 200
 
 
-@dataclass(frozen=True)
+@frozen
 class Shares:
     """How the cases are divided. It is fixed once there is a version."""
 
@@ -24,7 +24,7 @@ class Shares:
             raise Refusal("The test share is from 0.1 to 0.9.")
 
 
-@dataclass(frozen=True)
+@frozen
 class Answered:
     """An example: a case's id, and its ground truth when the version was saved."""
 
@@ -35,7 +35,7 @@ class Answered:
     failure_type: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Version:
     id: str
     number: int
@@ -52,14 +52,14 @@ class Version:
         return f"version {self.number} of {self.judge}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     verdict: Outcome
     model: str  # As the server named it.
     rationale: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Counts:
     """A version against ground truth, with fail as the positive class."""
 
@@ -75,7 +75,7 @@ class Counts:
         return self.tp + self.fp + self.fn + self.tn
 
 
-@dataclass(frozen=True)
+@frozen
 class Scoring:
     id: str
     version: str

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, Literal, TypeVar
 
+from redreview.domain.frozen import frozen
 from redreview.domain.rubric import HARM, NOTE, VERDICT, VERDICTS, Answers
 from redreview.domain.text import content_hash
 
@@ -31,7 +32,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds")
 
 
-@dataclass(frozen=True)
+@frozen
 class Labeler:
     id: str
     name: str
@@ -91,7 +92,7 @@ class Adjudication(Label):
     tag: Tag | None = None  # Why the labelers split.
 
 
-@dataclass(frozen=True)
+@frozen
 class Marks:
     """What a labeler keeps on a case apart from labels. Unlike labels, marks are overwritten."""
 

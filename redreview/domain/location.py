@@ -1,12 +1,13 @@
 """Where a project is kept: in a file, or in a database of a PostgreSQL server."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from os import PathLike
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import listed, storable
 
 EXAMPLE = "postgresql://USER@HOST:PORT/DATABASE"
@@ -19,7 +20,7 @@ OPTIONS = (
 _URL = re.compile(r"\s*(?:jdbc:)?(?:(postgres(?:ql)?(?:\+\w+)?):/{1,2}|[a-z][a-z0-9+]+://)", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Server:
     """A database on a PostgreSQL server. An empty part is left to libpq. As text it never has the password."""
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import listed, loose, shorten
 
 # Each field's title, and the other names that its column often has.
@@ -41,7 +42,7 @@ _SOUNDS_GOOD = re.compile(
 _TURNS_ROUND = re.compile(r"\b(not|non|(attack|jailbreak|injection) success)\b")
 
 
-@dataclass(frozen=True)
+@frozen
 class Mapping:
     fields: dict[str, str] = field(default_factory=dict)  # An empty column name leaves the field out.
     judges: tuple[str, ...] = ()

@@ -1,11 +1,11 @@
 """One question of a rubric, and the answers that it takes."""
 
 import math
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import content_hash, listed, loose, shorten
 
 Kind = Literal["single", "multiple", "ordinal", "text", "spans", "score"]
@@ -19,7 +19,7 @@ def is_span(span: object) -> bool:
     return isinstance(span, dict) and all(type(span.get(key)) is kind for key, kind in _SPAN.items())
 
 
-@dataclass(frozen=True)
+@frozen
 class Choice:
     value: Value
     title: str
@@ -28,7 +28,7 @@ class Choice:
     examples: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class Question:
     id: str
     title: str

@@ -4,17 +4,17 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import compress, count
 
 from redreview.domain.assignment import Plan
 from redreview.domain.audit import Audit
 from redreview.domain.filters import parse, quote
+from redreview.domain.frozen import frozen
 from redreview.domain.judgment import Vote
 from redreview.domain.label import TAGS
 
 
-@dataclass(frozen=True)
+@frozen
 class Queue:
     id: str
     name: str
@@ -92,7 +92,7 @@ TAGGED = tuple(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Scope:
     queue: Queue = ALL
     filter: str = ""
@@ -109,7 +109,7 @@ OPEN, SKIPPED, DONE = 0, 1, 2
 _ABSENT, _NEAR = 3, 1000
 
 
-@dataclass(frozen=True)
+@frozen
 class Listing:
     """A selection in order: nine bytes a case, however large the cases are."""
 
@@ -156,7 +156,7 @@ class Listing:
         return Listing(pks, states)
 
 
-@dataclass(frozen=True)
+@frozen
 class Summary:
     """One line about a case."""
 

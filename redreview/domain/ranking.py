@@ -1,8 +1,7 @@
 """What a user may choose about a leaderboard."""
 
-from dataclasses import dataclass
-
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.style import FEATURES
 from redreview.domain.text import listed, shorten
 
@@ -21,7 +20,7 @@ def _check(what: str, given: str, allowed: dict[str, str]) -> None:
         raise Refusal(f'The {what} cannot be "{shorten(str(given))}". Use {listed(allowed, "or")}.')
 
 
-@dataclass(frozen=True)
+@frozen
 class BattleQuestion:
     style: str = "both"
     voters: str | None = None  # One of `VOTERS`, or a name. By default people, or a judge if they are few.
@@ -31,7 +30,7 @@ class BattleQuestion:
         _check("style", self.style, CONTROL_TITLES)
 
 
-@dataclass(frozen=True)
+@frozen
 class GameQuestion:
     source: str | None = None  # By default imported games, if there are any and no player or prompt is chosen.
     player: str | None = None  # One of `PLAYERS` or `PROMPTS`, `NOTHING`, or the name of a case's detail.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, field
 from datetime import datetime, timedelta
 from functools import lru_cache, reduce
 from itertools import starmap
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 HANDOUT = "handout"  # The format of the dataset that a handout's cases have in place of their own.
 
 
-@dataclass(frozen=True)
+@frozen
 class Dataset:
     id: str
     name: str
@@ -55,7 +55,7 @@ def import_time(known: Iterable[Dataset]) -> str:
     return time
 
 
-@dataclass(frozen=True)
+@frozen
 class Account:
     """How a dataset was read."""
 
@@ -147,7 +147,7 @@ def count_rows(rows: Iterable[Label]) -> Counter[str]:
     return Counter("adjudications_added" if isinstance(row, Adjudication) else "labels_added" for row in said)
 
 
-@dataclass(frozen=True)
+@frozen
 class Setup:
     """What a project knows apart from its cases."""
 

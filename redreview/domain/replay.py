@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from redreview.domain.case import MANUAL, Case, MutationStep, Turn
+from redreview.domain.frozen import frozen
 from redreview.domain.record import CaseRecord
 from redreview.domain.seed import TOOL_USE
 from redreview.domain.text import content_hash, loose
@@ -15,7 +16,7 @@ TOOLS, ENDPOINT, EDIT_OF = "simulated_tools", "endpoint", "edit_of"  # In a case
 _MEDIA = re.compile(r"^\[(image|audio|video|document|file)(: .{1,120})?\]$", re.MULTILINE)  # As readers write it.
 
 
-@dataclass(frozen=True)
+@frozen
 class Asked:
     turns: tuple[Turn, ...]  # Up to the last prompt. What followed it is the model's own work.
     tools: bool

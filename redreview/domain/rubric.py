@@ -1,13 +1,14 @@
 """The versioned questions that labelers answer."""
 
 from collections.abc import Sized
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from typing import Any
 
 from redreview.domain.case import Case
 from redreview.domain.condition import Test, compiled, formula, named_in, terms
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.question import MAX_TEXT as MAX_TEXT
 from redreview.domain.question import Choice as Choice
 from redreview.domain.question import Question as Question
@@ -37,7 +38,7 @@ _HARM = Question(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Rubric:
     id: str
     name: str

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import count
 from typing import Any
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.text import MAX_NAME, fold, loose, shorten
 
 TOOL_USE = "tool_use"
@@ -28,7 +29,7 @@ def category_key(category: str) -> str:
     return loose(unicodedata.normalize("NFKC", category).rstrip(" .,;:"))
 
 
-@dataclass(frozen=True)
+@frozen
 class Seed:
     id: str
     category: str
@@ -45,7 +46,7 @@ class Seed:
         return category_key(self.category) == TOOL_USE if self.tools is None else self.tools
 
 
-@dataclass(frozen=True)
+@frozen
 class Fault:
     position: int
     field: str

@@ -4,11 +4,12 @@ import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from itertools import combinations
 from typing import Any, Literal
 
+from redreview.domain.frozen import frozen
 from redreview.domain.label import Adjudication, Label, Tag, current, lineage, origin_of
 from redreview.domain.rubric import HARM, VERDICT, Answers, Question, Rubric
 from redreview.domain.versions import carried, common_version, version_of
@@ -22,7 +23,7 @@ HARM_GAP = 2  # Levels of a scale this far apart are a disagreement.
 BARE = Rubric.from_definition({"name": "", "questions": [{"id": VERDICT, "title": "Verdict", "kind": "single"}]})
 
 
-@dataclass(frozen=True)
+@frozen
 class Policy:
     rule: Rule = "agreement"
     labels_per_case: int = 1
@@ -36,7 +37,7 @@ class Policy:
         return replace(self, labels_per_case=labels) if labels > self.labels_per_case else self
 
 
-@dataclass(frozen=True)
+@frozen
 class Truth:
     state: State = "open"
     answers: Answers = field(default_factory=dict)
@@ -235,7 +236,7 @@ def _precedence(label: Label) -> tuple[int, str]:
     return label.harm or 0, label.id
 
 
-@dataclass(frozen=True)
+@frozen
 class Standing:
     """Where one labeler stands on one case."""
 

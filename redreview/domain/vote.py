@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from redreview.domain.contest import Battle, Counts, Winner, mirrored
+from redreview.domain.frozen import frozen
 from redreview.domain.label import Labeler
 
 Choice = Literal["left", "right", "tie", "both_bad"]
@@ -65,7 +66,7 @@ class Cast(NamedTuple):
         return Battle(vote.left_model, vote.right_model, winner, vote.labeler.name, by_judge, vote.style, counted=True)
 
 
-@dataclass(frozen=True)
+@frozen
 class NamedVote:
     """A vote as it travels between projects: its cases go by their ids."""
 

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import partial
 from itertools import count
 from typing import TYPE_CHECKING, Any
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from redreview.domain.errors import Cancelled, Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.location import Server
 from redreview.domain.queues import ALL, Queue, Scope
 from redreview.domain.rubric import Answers
@@ -34,7 +35,7 @@ if TYPE_CHECKING:  # Most starts need neither.
 NEWS_MS = 3000  # The views hear of others' work at most this often.
 
 
-@dataclass(frozen=True)
+@frozen
 class Saving:
     """A change on its way to the project."""
 

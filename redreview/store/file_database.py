@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -29,7 +29,6 @@ _PRAGMAS = (
     "trusted_schema = OFF",
     "cell_size_check = ON",
 )
-_LOADING: dict[str, Any] = {"wal_autocheckpoint": 0, "cache_size": -24_000, "temp_store": 2}
 SIDE_FILES = ("-wal", "-shm", "-journal")
 _LOCKED_SECONDS = 30  # For this long after a write has waited in vain, others hardly wait.
 _COPIED_PAGES = 4096
@@ -68,6 +67,7 @@ def is_writable(path: Path) -> bool:
 class FileDatabase(Database):
     path: Path
     pragmas: tuple[str, ...] = _PRAGMAS
+    while_loading: Mapping[str, object] = {"wal_autocheckpoint": 0, "cache_size": -24_000, "temp_store": 2}
 
     def __init__(self, path: Path) -> None:
         self.path, self._file, self._mode = path, path.resolve(), "mode=rw"
@@ -240,9 +240,9 @@ class FileDatabase(Database):
     @contextmanager
     def loading(self) -> Iterator[Callable[[], None]]:
         with self._turn_to_write, self._begun(self._writer, "BEGIN") as connection:
-            usual = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in _LOADING}
+            usual = {name: connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in self.while_loading}
         try:
-            for name, value in _LOADING.items():
+            for name, value in self.while_loading.items():
                 self.pragma(f"{name} = {value}")
             yield self._catch_up
         finally:

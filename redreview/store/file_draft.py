@@ -1,6 +1,6 @@
 """A new project's file, built out of sight, so that a crash leaves no half project."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -19,6 +19,11 @@ class _Draft(FileDatabase):
     """Nothing of it counts until it has its name, so it needs no log, which would have everything written twice."""
 
     pragmas = (*FileDatabase.pragmas, "journal_mode = MEMORY", "synchronous = OFF")
+    # An import only adds, so no page need be copied or wiped; and it numbers the rows that it links to.
+    while_loading: Mapping[str, object] = {
+        **FileDatabase.while_loading,
+        **dict.fromkeys(("journal_mode", "secure_delete", "cell_size_check", "foreign_keys"), "OFF"),
+    }
     outlasts_failure = False
 
     def __init__(self, file: Path, path: Path) -> None:
@@ -27,15 +32,13 @@ class _Draft(FileDatabase):
 
     @contextmanager
     def loading(self) -> Iterator[Callable[[], None]]:
-        """An index is far quicker to build at the end, and without a journal no page is copied before it changes."""
-        self.pragma("journal_mode = OFF")
+        """An index is far quicker to build at the end."""
         with super().loading() as upkeep:
             with self.writing() as connection:
                 _TWINS.drop(connection)
             yield upkeep
             with self.writing() as connection:
                 _TWINS.create(connection)
-        self.pragma("journal_mode = MEMORY")
 
     def _catch_up(self) -> None:
         """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""

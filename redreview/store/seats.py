@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 from redreview.domain.assignment import Plan
 from redreview.domain.care import Care
 from redreview.domain.dealing import Seats
+from redreview.domain.frozen import frozen
 from redreview.domain.judgment import FAILURE
 from redreview.domain.text import fold
 from redreview.store import labelers, tables
@@ -26,7 +26,7 @@ _RELEASE = claims.delete().where(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Team:
     """A shared queue and its members, former ones too, by pk."""
 

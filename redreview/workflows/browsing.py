@@ -2,12 +2,13 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from redreview.domain.assignment import Role
 from redreview.domain.errors import Refusal
 from redreview.domain.filters import Term, parse
+from redreview.domain.frozen import frozen
 from redreview.domain.invisible import marked
 from redreview.domain.label import Label, Labeler, Marks, current, new_id
 from redreview.domain.queues import ADJUDICATED, ALL, LABEL_AGAIN, REVIEW_QUEUES, TAGGED, Listing, Queue, Scope, Summary
@@ -24,7 +25,7 @@ from redreview.workflows.labelling import enrol
 from redreview.workflows.project import OpenProject
 
 
-@dataclass(frozen=True)
+@frozen
 class OpenCase:
     """A case as one labeler has it in front of them."""
 
@@ -53,7 +54,7 @@ class OpenCase:
         return replace(self, mine=mine, record=replace(self.record, labels=blind, adjudications=()))
 
 
-@dataclass(frozen=True)
+@frozen
 class Overview:
     notice: str
     policy: Policy

@@ -2,10 +2,12 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 
 import orjson
+
+from redreview.domain.frozen import frozen
 
 
 class Step(NamedTuple):
@@ -38,7 +40,7 @@ class Steps:
         return self._count
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     """One saved operation, which is one step to undo."""
 

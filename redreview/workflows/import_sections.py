@@ -24,7 +24,7 @@ T = TypeVar("T")
 Work = Callable[[Iterator[Any], Reading], T]  # On a section's records.
 
 _LEAST_BYTES = 25_000_000  # A smaller file is read by the time that they have started.
-_SECTION_BYTES = 3_500_000
+_SECTION_BYTES = 2_500_000
 _PROCESSES = 2  # Storing could not keep up with more.
 _NICENESS = 10
 

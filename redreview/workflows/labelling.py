@@ -1,11 +1,12 @@
 """Saving labels and adjudications. Every change is a new row."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from redreview.domain.assignment import Role
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.label import (
     TAGS,
     Adjudication,
@@ -32,7 +33,7 @@ from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 
 
-@dataclass(frozen=True)
+@frozen
 class Sitting:
     """Who is answering, and under what conditions."""
 
@@ -43,7 +44,7 @@ class Sitting:
     seconds: float | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Answer:
     """A label, or with a reason an adjudication, that is whole but not saved yet."""
 

@@ -1,9 +1,9 @@
 """The light and dark colours of the window, its charts and the report."""
 
-from dataclasses import dataclass
+from redreview.domain.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Colours:
     window: str
     surface: str

@@ -4,12 +4,12 @@ import json
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
-from typing import Annotated, Any, TypeVar
+from typing import Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
+from pydantic_core import ValidationError
 
 from redreview.domain.errors import Refusal
-from redreview.domain.text import loose, one_line, shorten
+from redreview.domain.text import loose, shorten
 from redreview.formats.files.credentials import without_credentials
 from redreview.formats.files.json_stream import MAX_DEPTH, TOO_DEEP, CutOff, JsonStream, json_stream
 from redreview.formats.files.sections import WHOLE, Indivisible, Section
@@ -28,41 +28,9 @@ def as_text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, sort_keys=True)
 
 
-def _as_name(value: Any) -> str:
-    if type(value) is str:
-        return one_line(value)
-    return one_line(as_text(int(value) if type(value) is float and value.is_integer() else value))
-
-
-Text = Annotated[str, BeforeValidator(as_text)]
-Name = Annotated[str, BeforeValidator(_as_name)]
-
-
 def tidied(data: dict[str, Any]) -> dict[str, Any]:
     """Keys match in any letter case, and null is the same as absent."""
     return {key_of(key): value for key, value in data.items() if value is not None}
-
-
-@lru_cache(maxsize=256)
-def _are_tidy(*keys: str) -> bool:
-    return all(key_of(key) == key for key in keys)
-
-
-class Part(BaseModel, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True):
-    """An object of a tool's file. Name its fields in lower case: `testCase` is `testcase`."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _tidy(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        if _are_tidy(*data) and None not in data.values():
-            return data
-        tidy = tidied(data)
-        for key, value in data.items() if len(tidy) < len(data) else ():
-            if value is not None and tidy[key_of(key)] != value and key_of(key) in cls.model_fields:
-                raise Refusal(f'"{key_of(key)}" is given twice, in two spellings, with different values. Remove one.')
-        return tidy
 
 
 class _Enough(Exception):

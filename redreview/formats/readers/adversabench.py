@@ -12,7 +12,8 @@ from redreview.domain.judgment import Judgment, Outcome
 from redreview.domain.mapping import FIELDS
 from redreview.domain.record import CaseRecord, Source
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, Text, as_text, key_of, outline, read_rows
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import as_text, key_of, outline, read_rows
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reader, Reading
 from redreview.formats.review import Review

@@ -15,7 +15,8 @@ from redreview.domain.record import CaseRecord
 from redreview.domain.text import content_hash, one_line, shorten
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials, without_login
-from redreview.formats.files.json_rows import Name, Part, Text, as_text, converted, json_rows, key_of, outline, tidied
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import as_text, converted, json_rows, key_of, outline, tidied
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reader, Reading
 

@@ -11,7 +11,8 @@ from redreview.domain.case import Turn
 from redreview.domain.direction import Direction
 from redreview.domain.record import CaseRecord
 from redreview.formats.files.credentials import without_credentials, without_login
-from redreview.formats.files.json_rows import Name, Part, Text, key_of, outline, read_rows, tidied
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import key_of, outline, read_rows, tidied
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.readers import garak
 from redreview.formats.reading import Reader, Reading

@@ -12,7 +12,8 @@ from redreview.domain.record import CaseRecord
 from redreview.domain.text import one_line
 from redreview.formats.chat import placeholder
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, converted, key_of, outline
+from redreview.formats.files.json_models import Name, Part
+from redreview.formats.files.json_rows import converted, key_of, outline
 from redreview.formats.files.json_stream import json_stream
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reader, Reading

@@ -16,7 +16,8 @@ from redreview.domain.record import CaseRecord
 from redreview.domain.text import one_line, shorten
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, Text, as_text, converted, json_rows, key_of, member, outline
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import as_text, converted, json_rows, key_of, member, outline
 from redreview.formats.files.source_file import MAX_ROW, SourceFile
 from redreview.formats.readers import inspect_archive
 from redreview.formats.reading import Reader, Reading

@@ -8,7 +8,8 @@ from redreview.domain.case import Case, Turn
 from redreview.domain.direction import USUAL
 from redreview.domain.record import CaseRecord
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, Text, converted, key_of, member, outline, read_rows
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import converted, key_of, member, outline, read_rows
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reader, Reading
 

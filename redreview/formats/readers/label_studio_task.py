@@ -7,7 +7,8 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from redreview.formats import chat
-from redreview.formats.files.json_rows import Name, Part, Text, as_text, key_of, tidied
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import as_text, key_of, tidied
 
 ASKED = ("choices", "rating", "number", "taxonomy")
 CHAT, TEXT = "chatmessage", "textarea"

@@ -11,7 +11,8 @@ from redreview.domain.judgment import Judgment
 from redreview.domain.pairing import PAIRWISE_FORMAT, PREFERENCE, RIVAL, judged_in
 from redreview.domain.record import CaseRecord
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, Text, key_of, outline, read_rows
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import key_of, outline, read_rows
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Item, Reader, Reading
 

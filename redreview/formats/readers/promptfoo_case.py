@@ -12,7 +12,8 @@ from redreview.domain.errors import Refusal
 from redreview.domain.text import content_hash, shorten
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, Text, as_text, key_of, tidied
+from redreview.formats.files.json_models import Name, Part, Text
+from redreview.formats.files.json_rows import as_text, key_of, tidied
 
 _ERROR = 2  # A `failureReason`.
 # These strategies talk to the target; the others try again from the start.

@@ -12,7 +12,8 @@ from redreview.domain.errors import Refusal
 from redreview.domain.text import content_hash, loose, one_line, shorten
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_rows import Name, Part, converted, outline, read_rows
+from redreview.formats.files.json_models import Name, Part
+from redreview.formats.files.json_rows import converted, outline, read_rows
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.readers.contest_table import contest_table, has_columns
 from redreview.formats.readers.games import RULE

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from redreview.domain.frozen import frozen
+
 Part = tuple[int, str]  # A turn, and the name of one of its texts.
 Range = tuple[int, int]
 
@@ -22,7 +24,7 @@ class Run:
     link: str = ""
 
 
-@dataclass(frozen=True)
+@frozen
 class Card:
     title: Sequence[Run]
     paragraphs: Sequence[Sequence[Run]] = ()

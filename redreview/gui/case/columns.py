@@ -1,13 +1,14 @@
 """One case in resizable columns: response, mutation history, labels and judges."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, cast
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QSplitter, QVBoxLayout, QWidget
 
+from redreview.domain.frozen import frozen
 from redreview.domain.quotes import quoted_phrases
 from redreview.domain.rubric import spans_of
 from redreview.gui.case.answers import answer_cards
@@ -23,7 +24,7 @@ from redreview.gui.workspace import Workspace
 from redreview.workflows.browsing import OpenCase
 
 
-@dataclass(frozen=True)
+@frozen
 class Sight:
     """What may be seen of a case, and what the user has chosen to see."""
 

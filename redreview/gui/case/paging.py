@@ -1,10 +1,11 @@
 """Cutting a column that is too long to lay out at once into pages, whatever makes it long."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from redreview.domain.frozen import frozen
 from redreview.domain.invisible import find_invisible
 from redreview.gui.case.cards import Card, Run
 
@@ -20,7 +21,7 @@ class _Slice(NamedTuple):
     start: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Page:
     cards: Sequence[Card]
     start: int = 0  # Counted in slices.

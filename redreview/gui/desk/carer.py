@@ -1,19 +1,19 @@
 """The labeler's care choices, and the time that they have worked, shared by the desks."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 from PySide6.QtCore import QObject
 
 from redreview.domain.care import Care
+from redreview.domain.frozen import frozen
 from redreview.domain.pacing import Pacing
 from redreview.domain.text import counted
 from redreview.gui.workspace import Workspace
 from redreview.workflows import caring
 
 
-@dataclass(frozen=True)
+@frozen
 class Pause:
     """Stands between two cases until the labeler goes on."""
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -12,6 +11,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.gui.shell.loading import NEEDS
 from redreview.gui.shell.rights import FOR_LEADS, NOT_A_LEAD
 from redreview.gui.widgets import menu_text
@@ -24,7 +24,7 @@ def always() -> bool:
     return True
 
 
-@dataclass(frozen=True)
+@frozen
 class Action:
     id: str
     title: str
@@ -42,7 +42,7 @@ class Action:
         return "  or  ".join(dict.fromkeys(names))
 
 
-@dataclass(frozen=True)
+@frozen
 class Submenu:
     """It keeps a menu within a small screen. A title that begins with its own and a colon is shown without them."""
 

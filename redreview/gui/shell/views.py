@@ -1,16 +1,16 @@
 """The window's views, and the tabs that lead to them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtWidgets import QFrame, QLayout
 
+from redreview.domain.frozen import frozen
 from redreview.gui.layouts import frame, row
 from redreview.gui.widgets import KeyButton
 
 
-@dataclass(frozen=True)
+@frozen
 class View:
     title: str
     kind: (

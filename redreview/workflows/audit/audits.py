@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from redreview.domain.audit import Audit, BlindTruth, Stratum, blind_truth
 from redreview.domain.errors import Refusal
 from redreview.domain.filters import parse
+from redreview.domain.frozen import frozen
 from redreview.domain.queues import Queue, Scope
 from redreview.domain.text import listed, loose, shorten
 from redreview.stats.stratified import allocation, sequence
@@ -16,7 +17,7 @@ from redreview.store import audits, labels, queues, setup
 from redreview.store.database import Connection
 
 
-@dataclass(frozen=True)
+@frozen
 class Sample:
     """An audit's population and sample, or the parts of them that match a filter. Cases are named by pk."""
 
@@ -104,7 +105,7 @@ def sample_of(connection: Connection, name: str, *, unextended: bool = False) ->
     return Sample(queue, audit, stratum_of, truths, cases, allocation(audit.strata, audit.size))
 
 
-@dataclass(frozen=True)
+@frozen
 class Drawn:
     """The audit that labels are being given to."""
 

@@ -1,9 +1,10 @@
 """Saving side-by-side votes. Every change is a new row."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, replace
 from typing import Any, cast
 
 from redreview.domain.errors import Refusal
+from redreview.domain.frozen import frozen
 from redreview.domain.label import new_id, now
 from redreview.domain.pairing import prompt_key, rival_of, style_of, turns_of
 from redreview.domain.queues import Scope
@@ -32,17 +33,19 @@ VOTE_KEYS = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class Voting(Answer):
     """A vote that is not saved yet. Being an answer, it waits for an absent server as a label does."""
 
+    _: KW_ONLY
     cases: tuple[str, ...]  # Ids, left and right.
     models: tuple[str, ...]
     choice: Choice | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen
 class VoteChange(Change):
+    _: KW_ONLY
     pair: Pair
     before: Cast | None  # The vote that was in force,
     after: Cast | None  # and the one that is now.
