@@ -61,7 +61,8 @@ class Driver:
             if top.isVisible() and not top.isActiveWindow():
                 top.activateWindow()  # There is no window manager to do it.
                 return False
-            return self.window.files.workers.idle and (not self.page or self.page.workspace.workers.idle)
+            idle = self.window.files.workers.idle and (not self.page or self.page.workspace.workers.idle)
+            return idle and self.window.updatesEnabled()
 
         self.qtbot.waitUntil(lambda: quiet() and quiet(), timeout=20_000)
 

@@ -47,14 +47,25 @@ def _palette(chosen: Colours) -> QPalette:
     return palette
 
 
-def apply_theme(theme: str, zoom: int) -> None:
+def _app() -> QApplication:
     app = QApplication.instance()
     assert isinstance(app, QApplication)
+    return app
+
+
+def clear_theme() -> None:
+    """In place of another sheet, Qt would style each widget once for every widget around it."""
+    if _app().styleSheet():
+        _app().setStyleSheet("")
+
+
+def apply_theme(theme: str, zoom: int) -> None:
+    app = _app()
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark if theme == "system" else theme == "dark"
     chosen, size = DARK if dark else LIGHT, app.font().pointSizeF()
     scales = {"small": 0.9, "title": 1.3, "hero": 2.2, "zoomed": zoom / 100, "zoomed_lead": 1.2 * zoom / 100}
     sizes = {name: f"{size * scale:.1f}" for name, scale in scales.items()}
     sheet = Template(files("redreview.resources").joinpath("style.qss").read_text("utf-8"))
-    app.setStyleSheet("")  # In place of another sheet, Qt would style each widget once for every widget around it.
+    clear_theme()
     app.setPalette(_palette(chosen))
     app.setStyleSheet(sheet.substitute(vars(chosen) | sizes))

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -23,7 +23,7 @@ from redreview.gui.server.strip import LinkStrip
 from redreview.gui.shell.actions import Action, ActionTable
 from redreview.gui.shell.page import ProjectPage
 from redreview.gui.shell.strips import Banner, ProgressStrip
-from redreview.gui.theme import ZOOMS, apply_theme
+from redreview.gui.theme import ZOOMS, apply_theme, clear_theme
 from redreview.gui.upkeep.commands import remedies
 from redreview.gui.upkeep.minder import Minder
 from redreview.gui.workspace import Saving, Workspace
@@ -267,13 +267,20 @@ class MainWindow(QMainWindow):
 
     def _style_once(self) -> None:
         if not self._styled:
-            self._restyle()
+            self._style()
 
-    def _restyle(self) -> None:
-        if self._styled and self.page:
-            self.page.workspace.restyling.emit()
+    def _style(self) -> None:
         self._styled = True
         apply_theme(self.preferences.theme, self.preferences.zoom)
+        self.setUpdatesEnabled(True)
+
+    def _restyle(self) -> None:
+        """In two turns, with nothing painted between them, since each visits every widget."""
+        if self.page:
+            self.page.workspace.restyling.emit()
+        self.setUpdatesEnabled(False)
+        clear_theme()
+        QTimer.singleShot(10, self, self._style)  # At 0, it would come before the keys that wait.
 
     def set_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)
