@@ -169,6 +169,7 @@ class Selection:
         mine: list[Any] = [_mine.c[name] for name in said]
         if self.scope.labeler is None:
             mine = [anyone.with_only_columns(standings.c[name]).scalar_subquery() for name in said]
+        flagged = self.outlook.flagged
         keys = {
             "": [self._own_order()],
             "name": [_case.source_id],
@@ -178,7 +179,11 @@ class Selection:
             "prompt": [_case.preview],
             "labels": [_case.label_count],
             "tier": [self.outlook.tier],
-            "judges": [self.outlook.flagged, self.outlook.judges_split, self.outlook.votes],
+            "judges": [
+                flagged,
+                flagged != self.outlook.judges_split,
+                self.outlook.votes,
+            ],  # From pass, by splits, to fail.
             "truth": [_case.truth_verdict, _case.truth_harm, _case.disputed],
             "mine": mine,
         }[self.scope.sort]

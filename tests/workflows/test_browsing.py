@@ -93,6 +93,11 @@ def test_sorting_downward_leaves_cases_without_a_value_last(worked, sort, names)
     assert worked.names(sort=sort, descending=True, labeler="Bo") == names
 
 
+def test_sorting_by_judges_goes_from_all_pass_through_splits_to_all_fail(bench):
+    bench.add(*(row(f"f{fails}", [at < fails for at in range(3)]) for fails in (2, 0, 3, 1)))
+    assert (bench.names(sort="judges"), bench.names(sort="judges", descending=True)) == ("f0 f1 f2 f3", "f3 f2 f1 f0")
+
+
 @pytest.mark.parametrize(
     "scope",
     [{"where": where} for where in ("judge:north", "-truth:fail", "harm:1", "tier:clean", "labeler:Bo=pass")]
