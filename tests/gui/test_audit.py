@@ -50,6 +50,8 @@ def test_an_audit_is_drawn_labelled_blind_adjudicated_blind_and_extended(launch,
     ana.press("Return")
     assert len(ana.listed()) == 60
     assert ana.case not in (None, *drawn)
+    ana.command("new audit")
+    assert ana.dialog.seed.value() == 1
 
 
 def test_figures_follow_the_size_of_text_and_ctrl_period_closes_a_dialog(launch, tmp_path):

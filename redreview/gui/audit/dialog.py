@@ -31,6 +31,12 @@ def _free_name(workspace: Workspace) -> str:
     return next(name for n in count(1) if loose(name := f"Audit {n}" if n > 1 else "Audit") not in taken)
 
 
+def _free_seed(workspace: Workspace) -> int:
+    """With an earlier audit's seed, the new one would draw the cases that people have seen."""
+    taken = {queue.audit.seed for queue in workspace.overview.queues if queue.audit}
+    return next(seed for seed in count() if seed not in taken)
+
+
 class AuditDialog(Dialog):
     def __init__(
         self, parent: QWidget, workspace: Workspace, extending: Queue | None, submit: Callable[[Order], object]
@@ -42,7 +48,8 @@ class AuditDialog(Dialog):
         self.name = text_box("Name", "", extending.name if extending else _free_name(workspace), MAX_NAME)
         self.filter = text_box("Cases", "All cases, or a filter such as dataset:NAME", workspace.filter, MAX_LENGTH + 1)
         size = min(2 * drawn.size, drawn.population) if drawn else DEFAULT_SIZE
-        self.size_box, self.seed = number_box("Labels", 1, _MAX_SIZE, size), number_box("Seed", 0, 2**31 - 1, 0)
+        seed = _free_seed(workspace)
+        self.size_box, self.seed = number_box("Labels", 1, _MAX_SIZE, size), number_box("Seed", 0, 2**31 - 1, seed)
         self.size_box.setSingleStep(10)
         self.promise, self.others = Text(wrap=True), Text(look="muted", wrap=True)
         self.promise.setAccessibleName("What the labels should buy")
