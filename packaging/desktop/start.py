@@ -8,7 +8,7 @@ if __name__ == "__main__":
     multiprocessing.freeze_support()  # A run's own process starts here too.
 
     if sys.argv[1:] == ["--read-sections"]:
-        from redreview.workflows.import_sections import serve
+        from redreview.workflows.imports.sections import serve
 
         serve()
         sys.exit()

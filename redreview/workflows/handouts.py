@@ -19,6 +19,7 @@ from redreview.store import cases, handouts, labelers, labels, listing, outlines
 from redreview.store.database import Connection, create_database
 from redreview.store.drafts import folder_in
 from redreview.store.file_database import take_name
+from redreview.store.file_failures import writing_to
 from redreview.store.selection import Selection
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import SUFFIX, OpenProject
@@ -101,7 +102,7 @@ def _file_of(queue: Queue, name: str) -> str:
 
 
 def check_folder(queue: Queue, folder: Path, names: Sequence[str]) -> None:
-    with _writing(folder):
+    with writing_to(folder):
         if not (folder.is_dir() or (folder.parent.is_dir() and not folder.exists())):
             raise Refusal(f"{folder} is not a folder, and cannot be made one. Choose another place.")
         _check_free([folder / _file_of(queue, name) for name in names])
@@ -118,7 +119,7 @@ def hand_out(
 ) -> HandedOut:
     """Write all the files or none. For one labeler `out` is the file, unless it is a folder or is to be one."""
     progress = progress or Progress()
-    with _writing(out), project.database.reading() as connection:
+    with writing_to(out), project.database.reading() as connection:
         queue, plan = _dealt(connection, queue)
         if stranger := next((name for name in to if not plan.includes(name)), None):
             raise Refusal(
@@ -148,14 +149,6 @@ def hand_out(
     for path, pks in shared.items():
         copies.remember(project, "handout", path, pks)
     return handed
-
-
-@contextmanager
-def _writing(place: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Refusal(f"Cannot write {place}: {error.strerror}. Choose another place.") from error
 
 
 def _check_free(paths: Sequence[Path]) -> None:

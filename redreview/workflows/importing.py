@@ -17,11 +17,11 @@ from redreview.domain.vote import NamedVote
 from redreview.store import cases, datasets, setup, staging, sweeping
 from redreview.store.bulk import PAUSE_SECONDS
 from redreview.store.staged_contests import StagedContests, count_new, known_names
-from redreview.workflows.import_batches import Batch
-from redreview.workflows.import_plan import Options as Options
-from redreview.workflows.import_plan import Planned, find_files, recall
-from redreview.workflows.import_reading import Files
-from redreview.workflows.import_summary import Imported
+from redreview.workflows.imports.batches import Batch
+from redreview.workflows.imports.plan import Options as Options
+from redreview.workflows.imports.plan import Planned, find_files, recall
+from redreview.workflows.imports.reading import Files
+from redreview.workflows.imports.summary import Imported
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject, default_rubric
 from redreview.workflows.purges.screen import FileScreen

@@ -14,12 +14,13 @@ from redreview.domain.location import Location
 from redreview.domain.mapping import Mapping, likely_role
 from redreview.domain.record import Account
 from redreview.domain.text import loose
+from redreview.formats.readers.table_ratings import PEOPLE, naming_column
 from redreview.formats.reading import Reading
 from redreview.store import cases
 from redreview.workflows.exporting import replacing
-from redreview.workflows.import_plan import Options, Planned, find_files, recall, survey
-from redreview.workflows.import_summary import Imported
 from redreview.workflows.importing import import_planned
+from redreview.workflows.imports.plan import Options, Planned, find_files, recall, survey
+from redreview.workflows.imports.summary import Imported
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import find_project, home_of, open_or_draft
 
@@ -58,7 +59,9 @@ def _likely_raters(reading: Reading) -> Mapping:
         verdicts = len(values) <= _FEW and all(len(value) < 25 for value in values)
         scores = sum(number_of(value) is None for value in values) <= 2 < len(values)
         if (role := likely_role(column)) and values and (verdicts or scores) and column not in reading.mapping.columns:
-            roles[role].append(column)
+            # A judge's verdicts taken for a person's would become ground truth, so a bare name is not enough.
+            bare = loose(column) == "verdict" and not naming_column(reading, reading.mapping, PEOPLE)
+            roles["judges" if bare else role].append(column)
     return Mapping({}, tuple(roles["judges"]), tuple(roles["humans"]))
 
 

@@ -3,7 +3,7 @@
 import json
 import time
 
-from redreview.workflows.import_plan import Options, plan_file, survey
+from redreview.workflows.imports.plan import Options, plan_file, survey
 from redreview.workflows.progress import Progress
 from tests.benchmarks import synthetic
 from tests.benchmarks.timing import run

@@ -27,7 +27,8 @@ from sqlalchemy import Engine, event
 from redreview.domain.queues import Scope
 from redreview.store import labels
 from redreview.store.tables import FORMAT
-from redreview.workflows import browsing, bulk_labelling, exporting, import_batches, importing, labelling, merging
+from redreview.workflows import browsing, bulk_labelling, exporting, importing, labelling, merging
+from redreview.workflows.imports import batches
 from redreview.workflows.labelling import Sitting
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import create_project, open_project
@@ -183,7 +184,7 @@ def left(scene, saved):
 def measure(folder, kills, seed, cases):
     os.environ["XDG_DATA_HOME"] = str(folder / "round" / "data")
     logging.disable(logging.WARNING)
-    import_batches._BATCH_CASES = cases // 3  # So that a small import is killed between its batches too.
+    batches._BATCH_CASES = cases // 3  # So that a small import is killed between its batches too.
     scene, chance, whole, outcomes = Scene(folder, cases), random.Random(seed), {}, Counter()
     for operation in OPERATIONS:
         scene.reset(operation)

@@ -7,7 +7,8 @@ import pytest
 from redreview.domain.errors import Refusal
 from redreview.domain.queues import Scope
 from redreview.store import tables
-from redreview.workflows import datasets, import_batches, importing
+from redreview.workflows import datasets, importing
+from redreview.workflows.imports import batches
 from redreview.workflows.rankings import contests
 from tests.formats.test_mtbench import row as judged
 from tests.formats.tool_files import write_lines
@@ -85,7 +86,7 @@ def test_a_grown_log_adds_its_new_rows_and_outlives_the_first(bench):
 
 
 def test_a_bad_file_leaves_nothing(bench, monkeypatch):
-    monkeypatch.setattr(import_batches, "_BATCH_CONTESTS", 2)
+    monkeypatch.setattr(batches, "_BATCH_CONTESTS", 2)
     before, counted = bench.dump(), "model_a,model_b,winner,tokens_a,tokens_b\n" + "a,b,tie,1,2\n" * 5
     for text, cause in {
         counted + 'a,b,tie,"1,000",2\n': 'line 7.*tokens_a is "1,000"',

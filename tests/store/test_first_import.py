@@ -8,7 +8,8 @@ from contextlib import closing
 import pytest
 
 from redreview.domain.errors import Refusal
-from redreview.workflows import import_batches, importing
+from redreview.workflows import importing
+from redreview.workflows.imports import batches
 from redreview.workflows.project import create_project, open_or_draft, open_project
 from redreview.workflows.upkeep import checking
 from tests.samples import row, write_json
@@ -67,7 +68,7 @@ def test_a_first_import_leaves_every_table_and_index_that_an_empty_project_has(p
 
 def test_a_first_import_that_fails_after_some_batches_says_why_and_leaves_nothing(place, monkeypatch):
     path, results = place
-    monkeypatch.setattr(import_batches, "_BATCH_CASES", 5)
+    monkeypatch.setattr(batches, "_BATCH_CASES", 5)
     write_json(results, [*(row(f"n{n}") for n in range(50)), 7])
     with pytest.raises(Refusal, match="row 51"), open_or_draft(path) as draft:
         importing.import_files(draft, [results])

@@ -17,7 +17,8 @@ START = """
 import os, signal, sys
 from pathlib import Path
 from redreview.domain.location import location_of
-from redreview.workflows import import_batches, importing, labelling, project
+from redreview.workflows import importing, labelling, project
+from redreview.workflows.imports import batches
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
@@ -36,7 +37,7 @@ def store(self, *arguments, real=Staging.store):
         die()
     return real(self, *arguments)
 
-Staging.store, import_batches._BATCH_CASES = store, 50
+Staging.store, batches._BATCH_CASES = store, 50
 importing.import_files(opened, [Path(sys.argv[2])])
 """
 

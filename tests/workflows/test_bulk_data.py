@@ -11,7 +11,8 @@ from redreview.domain.mapping import Mapping
 from redreview.domain.parts import in_parts
 from redreview.domain.text import one_line, shorten
 from redreview.store import tables
-from redreview.workflows import import_batches, importing
+from redreview.workflows import importing
+from redreview.workflows.imports import batches
 
 ODD = ["\0", "\ud800", "\u2028", "\x7f", "é", "e\u0301", "😀", '"', "\\", "\n", "\t", "  ", " ", "word "]
 
@@ -31,7 +32,7 @@ def written(folder, rows):
 
 
 def test_every_row_comes_back_as_it_was_through_many_batches(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr(import_batches, "_BATCH_CASES", 21)
+    monkeypatch.setattr(batches, "_BATCH_CASES", 21)
     monkeypatch.setattr(importing, "_CATCH_UP_EVERY", 2)
     importing.import_files(bench.project, [written(tmp_path, given := list(rows(70)))])
     exported = bench.export("out.jsonl").read_bytes()
@@ -50,7 +51,7 @@ def test_a_record_does_not_store_its_cases_texts_again(bench, tmp_path):
 
 
 def test_a_bad_row_after_many_batches_leaves_nothing(bench, tmp_path, monkeypatch):
-    monkeypatch.setattr(import_batches, "_BATCH_CASES", 50)
+    monkeypatch.setattr(batches, "_BATCH_CASES", 50)
     before = bench.dump()
     with pytest.raises(Refusal, match="row 601"):
         importing.import_files(bench.project, [written(tmp_path, [*({"response": f"r{n}"} for n in range(600)), 7])])

@@ -17,7 +17,7 @@ from redreview.domain.mapping import Mapping
 from redreview.formats.files.sections import sections
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reading
-from redreview.workflows import import_sections
+from redreview.workflows.imports import sections as import_sections
 from redreview.workflows.progress import Progress
 from tests.samples import row
 from tests.workflows.bench import Bench
@@ -219,7 +219,7 @@ def test_a_cancel_leaves_no_case_and_no_process(file_bench, taken, tmp_path):
 
 SCRIPT = """
 import os, psutil, redreview
-from redreview.workflows import import_sections
+from redreview.workflows.imports import sections as import_sections
 from redreview.store.staging import Staging
 
 def die(*_):

@@ -99,3 +99,11 @@ def test_opening_a_file_of_results_leads_to_the_same_project_each_time(tmp_path)
 def test_a_path_that_is_no_file_of_results_is_refused(bench, tmp_path, name, cause):
     with pytest.raises(Refusal, match=cause):
         bench.read(tmp_path / name)
+
+
+@pytest.mark.parametrize(("beside", "guess"), [("topic", (("Verdict",), ())), ("annotator", ((), ("Verdict",)))])
+def test_a_bare_verdict_column_is_suggested_as_a_persons_only_beside_their_name(tmp_path, beside, guess):
+    (path := tmp_path / "t.csv").write_text(f"prompt,response,Verdict,{beside}\np,r,fail,Ana\nq,s,pass,Ana\n")
+    [planned], _ = opening.find_files([path], importing.Options(), Progress())
+    mapping = opening.to_ask_about(planned, Progress()).options.mapping
+    assert (mapping.judges, mapping.humans) == guess

@@ -12,9 +12,9 @@ from redreview.domain.text import counted
 from redreview.gui.importer.mapping_dialog import MappingDialog
 from redreview.gui.importer.summary import SummaryDialog
 from redreview.workflows import opening
-from redreview.workflows.import_plan import Planned
-from redreview.workflows.import_summary import Imported
 from redreview.workflows.importing import import_planned
+from redreview.workflows.imports.plan import Planned
+from redreview.workflows.imports.summary import Imported
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import OpenProject
 

@@ -20,7 +20,7 @@ from redreview.gui.layouts import clear, column, row, scrolling
 from redreview.gui.shell.dialogs import Dialog
 from redreview.gui.widgets import Line, Text, check_box, choice
 from redreview.gui.workers import Workers
-from redreview.workflows.import_plan import Options, Planned, Survey, plan_file, survey
+from redreview.workflows.imports.plan import Options, Planned, Survey, plan_file, survey
 from redreview.workflows.opening import GLANCE
 from redreview.workflows.progress import Progress
 

@@ -8,7 +8,7 @@ from redreview.domain.advice import without_flags
 from redreview.gui.layouts import column, frame, scrolling
 from redreview.gui.shell.dialogs import Dialog
 from redreview.gui.widgets import Text
-from redreview.workflows.import_summary import Imported
+from redreview.workflows.imports.summary import Imported
 
 
 class SummaryDialog(Dialog):

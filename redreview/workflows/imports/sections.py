@@ -18,7 +18,7 @@ from typing import IO, Any, TypeVar, cast
 from redreview.domain.overlap import overlapped
 from redreview.formats.files.sections import Place, Section, is_json_lines, sections
 from redreview.formats.files.source_file import SourceFile
-from redreview.formats.reading import Reader, Reading
+from redreview.formats.reading import Item, Reader, Reading
 
 T = TypeVar("T")
 Work = Callable[[Iterator[Any], Reading], T]  # On a section's records.
@@ -29,21 +29,27 @@ _PROCESSES = 2  # Storing could not keep up with more.
 _NICENESS = 10
 
 
-def serve() -> None:
-    """What each of them runs. It ends when nobody listens."""
-    getattr(os, "nice", int)(_NICENESS)
-    gc.set_threshold(100_000)
-    turn, size, file, read, blank, work = pickle.load(sys.stdin.buffer)
-
+def _read(
+    turn: int, size: int, file: SourceFile, read: Callable[..., Iterator[Item]], blank: Reading, work: Work[object]
+) -> None:
     def done(place: tuple[Place, Place]) -> tuple[Place, Place, object, Reading]:
         reading = replace(blank, section=Section(*place))
         return *place, work(read(file, reading), reading), reading
 
     def send(reply: object) -> None:
-        with open(1, "wb", closefd=False) as out:  # The bundle may have no `sys.stdout`.
+        with open(1, "wb", closefd=False) as out:
             pickle.dump(reply, out)
 
     overlapped(map(done, islice(sections(file, size), turn, None, _PROCESSES)), send, ahead=1)
+
+
+def serve() -> None:
+    """What each of them runs. It ends when nobody listens."""
+    getattr(os, "nice", int)(_NICENESS)
+    gc.set_threshold(100_000)
+    # The bundle may have no `sys.stdin` or `sys.stdout`, and would show a failure in a dialog.
+    with suppress(Exception), open(0, "rb") as job:
+        _read(*pickle.load(job))
 
 
 def _started(running: ExitStack) -> tuple[IO[bytes], IO[bytes]]:

@@ -16,10 +16,10 @@ from redreview.domain.vote import NamedVote
 from redreview.formats.files.table import let_go
 from redreview.formats.reading import Reading
 from redreview.store.prepared import Prepared
-from redreview.workflows.import_batches import Batch, Part, batches_of, packed_parts, parts_of
-from redreview.workflows.import_plan import Planned, settle
-from redreview.workflows.import_sections import read_aside
-from redreview.workflows.import_summary import Imported, guess_note
+from redreview.workflows.imports.batches import Batch, Part, batches_of, packed_parts, parts_of
+from redreview.workflows.imports.plan import Planned, settle
+from redreview.workflows.imports.sections import read_aside
+from redreview.workflows.imports.summary import Imported, guess_note
 from redreview.workflows.progress import Progress
 from redreview.workflows.purges.screen import FileScreen
 

@@ -17,8 +17,8 @@ from redreview.formats.files.source_file import SourceFile
 from redreview.formats.readers import reader_for
 from redreview.formats.reading import Item, Reader, Reading
 from redreview.store.database import is_project
-from redreview.workflows.import_batches import counts
-from redreview.workflows.import_sections import read_aside
+from redreview.workflows.imports.batches import counts
+from redreview.workflows.imports.sections import read_aside
 from redreview.workflows.progress import Progress
 from redreview.workflows.project import default_rubric
 

@@ -1,0 +1,1 @@
+"""The parts of an import. `importing.py` puts them together."""
