@@ -56,6 +56,7 @@ class Workspace(QObject):
     delivered = Signal(object)  # The Delivery of the labels that an earlier sitting could not send.
     rescoped = Signal()  # The filter, or what may be seen.
     restyling = Signal()  # The theme or the size of text is about to change.
+    restyled = Signal()
     finishing = Signal()  # All work is about to be waited for.
     reverted = Signal(object, bool)  # The Saving, and whether it was a redo.
     said = Signal(str)

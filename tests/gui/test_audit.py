@@ -66,6 +66,7 @@ def test_figures_follow_the_size_of_text_and_ctrl_period_closes_a_dialog(launch,
 
     ana.press("Ctrl+5", "Ctrl+3")
     before = heights()
+    ana.window._second_turn.setInterval(500)  # Long enough for a page to be made before the new style comes.
     ana.press("Ctrl+=", "Ctrl+=")
     assert {larger > usual for larger, usual in zip(heights(), before, strict=True)} == {True}
     ana.press("Ctrl+0", "Ctrl+5")

@@ -55,6 +55,8 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(preferences.layout("window")):
             room = self.screen().availableSize() - _FRAME
             self.resize(room.boundedTo(QSize(1440, 880)))
+        self._second_turn = QTimer(self, singleShot=True, interval=10)  # At 0, it would come before keys that wait.
+        self._second_turn.timeout.connect(self._style)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
 
     @cached_property
@@ -273,6 +275,8 @@ class MainWindow(QMainWindow):
         self._styled = True
         apply_theme(self.preferences.theme, self.preferences.zoom)
         self.setUpdatesEnabled(True)
+        if self.page:
+            self.page.workspace.restyled.emit()
 
     def _restyle(self) -> None:
         """In two turns, with nothing painted between them, since each visits every widget."""
@@ -280,7 +284,7 @@ class MainWindow(QMainWindow):
             self.page.workspace.restyling.emit()
         self.setUpdatesEnabled(False)
         clear_theme()
-        QTimer.singleShot(10, self, self._style)  # At 0, it would come before the keys that wait.
+        self._second_turn.start()
 
     def set_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)

@@ -54,6 +54,7 @@ class WriteupView(QWidget, Generic[T]):
         workspace.rescoped.connect(self.catch_up)
         workspace.finishing.connect(self._pause)
         workspace.restyling.connect(self._restyling)
+        workspace.restyled.connect(self._restyled)
 
     def asker(self, work: Work[Q, T], least: int | None = None) -> Asker[Q, T]:
         """For work that a large project has done in another process, which ends when the view is left."""
@@ -97,10 +98,13 @@ class WriteupView(QWidget, Generic[T]):
             self._resume.start()
 
     def _restyling(self) -> None:
-        """A page has its sizes from the style, and takes longer to style again than the window may wait."""
+        """Pages take longer to style again than the window may wait."""
         if not self.active:
             self._let_go()
-        elif self.writeup:
+
+    def _restyled(self) -> None:
+        """A page has its sizes from the style that it was made in."""
+        if self.writeup:
             self._show(self.writeup)
 
     def _let_go(self) -> None:
