@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -114,6 +115,23 @@ def test_themes_and_zoom_apply_at_once(review):
     assert view.document().defaultFont().pointSizeF() > size
     ana.command("theme light")
     assert colours() is LIGHT
+
+
+def test_the_window_paints_again_after_a_change_of_style_with_a_paint_pending(review, qtbot):
+    ana = review()
+    ana.window.update()
+    ana.window.zoom(1)
+    ana.settle()
+    painted = []
+
+    class Watcher(QObject):
+        def eventFilter(self, watched, event):
+            painted.append(event.type() == QEvent.Type.Paint)
+            return False
+
+    ana.desk.columns.response.view.viewport().installEventFilter(Watcher(ana.window))
+    ana.press("J")
+    qtbot.waitUntil(lambda: any(painted))
 
 
 def test_no_key_has_two_meanings_and_the_sheet_lists_each(review):

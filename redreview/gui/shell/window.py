@@ -275,6 +275,8 @@ class MainWindow(QMainWindow):
         self._styled = True
         apply_theme(self.preferences.theme, self.preferences.zoom)
         self.setUpdatesEnabled(True)
+        # Qt drops a request to paint that comes while updates are off, and then never asks again.
+        QCoreApplication.postEvent(self, QEvent(QEvent.Type.UpdateRequest))
         if self.page:
             self.page.workspace.restyled.emit()
 
