@@ -154,6 +154,19 @@ def test_a_selection_in_the_table_is_labelled_in_bulk_and_undone_in_one_step(rev
     assert ana.verdicts() == {}
 
 
+def test_the_table_opens_with_only_the_case_on_show_selected(review):
+    ana = review()
+    ana.press("Ctrl+T", "Ctrl+T", "J", "Ctrl+T", "P")
+    assert ana.verdicts() == {"b": ("pass", 0)}
+
+
+def test_the_tables_cursor_stays_in_sight_as_text_grows(review):
+    ana = review(*(row(f"c{n}") for n in range(90)))
+    ana.press("Ctrl+T", "PgDown", "PgDown", "Ctrl+=", "Ctrl+=")
+    table = ana.desk.table
+    assert table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())
+
+
 def test_a_failed_save_is_not_shown_as_saved_and_can_be_tried_again(review, monkeypatch):
     monkeypatch.setattr(database, "BUSY_SECONDS", 0)
     ana = review()

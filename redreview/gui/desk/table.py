@@ -55,6 +55,7 @@ class CaseTable(QTableView):
         header.sectionClicked.connect(self.sort_by)
         self.selectionModel().selectionChanged.connect(self.selected)
         rows.walk.listed.connect(self._show_sort)
+        workspace.restyled.connect(self._show_cursor, Qt.ConnectionType.QueuedConnection)  # Once it is laid out.
         self._show_sort()
 
     def fit(self) -> None:
@@ -67,6 +68,9 @@ class CaseTable(QTableView):
         super().changeEvent(event)
         if event.type() == QEvent.Type.FontChange and self.isVisible():
             self.fit()
+
+    def _show_cursor(self) -> None:
+        self.scrollTo(self.currentIndex())
 
     def sort_by(self, column: int) -> None:
         """Ascending, then descending, then the file's order again."""
@@ -83,6 +87,12 @@ class CaseTable(QTableView):
         scope = self._walk.scope()
         order = Qt.SortOrder.DescendingOrder if scope.descending else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(SORTS.index(scope.sort) if scope.sort else -1, order)
+
+    def select_only(self, row: int) -> None:
+        """`selectRow` would add to the selection while Ctrl is down, as it is for Ctrl+T."""
+        flags, index = QItemSelectionModel.SelectionFlag, self.model().index(row, max(self.columnAt(0), 0))
+        self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+        self.scrollTo(index)
 
     def _selected(self) -> Iterator[slice]:
         """Stretches of rows in order, none twice. Asking Qt for the rows would make an object of each."""

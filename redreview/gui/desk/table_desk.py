@@ -90,7 +90,7 @@ class TableDesk(Desk):
 
     def _reselect(self) -> None:
         if self.in_table and self.rows.rowCount():
-            self.table.selectRow(min(self._table_row, self.rows.rowCount() - 1))
+            self.table.select_only(min(self._table_row, self.rows.rowCount() - 1))
             self._table_row = 0
 
     def return_to(self, pk: int, typed: Answers) -> None:
