@@ -67,7 +67,10 @@ def test_figures_follow_the_size_of_text_and_ctrl_period_closes_a_dialog(launch,
     ana.press("Ctrl+5", "Ctrl+3")
     before = heights()
     ana.window._second_turn.setInterval(500)  # Long enough for a page to be made before the new style comes.
+    area = ana.page.opened("agreement").area
+    area.verticalScrollBar().setValue(area.widget().height() // 4)
     ana.press("Ctrl+=", "Ctrl+=")
+    assert area.verticalScrollBar().value() / area.widget().height() == pytest.approx(0.25, abs=0.01)
     assert {larger > usual for larger, usual in zip(heights(), before, strict=True)} == {True}
     ana.press("Ctrl+0", "Ctrl+5")
     assert "Scorecard" in ana.words()

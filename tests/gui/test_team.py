@@ -53,6 +53,15 @@ def test_a_lead_shares_a_queue_and_moves_its_work_by_keys(launch, bench):
     assert "No queue is shared yet" in window.words()
 
 
+def test_the_teams_figures_follow_the_size_of_text(launch, bench):
+    share(bench, 4)
+    window = launch(bench.project.path)
+    window.press("Ctrl+4")
+    usual = grid(window, "Labelers").rowHeight(0)
+    window.press("Ctrl+=", "Ctrl+=")
+    assert grid(window, "Labelers").rowHeight(0) > usual
+
+
 def test_a_plan_that_cannot_work_keeps_the_dialog_open_with_the_reason(review):
     window = review()
     window.press("Ctrl+Shift+N")

@@ -46,6 +46,7 @@ class TeamView(QWidget):
         self._pages.addWidget(self.area)
         self.setLayout(column(self._bar, self._pages))
         workspace.changed.connect(self.catch_up)
+        workspace.restyled.connect(self._refit)
 
     @property
     def queue(self) -> Queue | None:
@@ -113,6 +114,10 @@ class TeamView(QWidget):
         again, self._measuring, self._again = self._again, False, False
         if again:
             self.catch_up()
+
+    def _refit(self) -> None:
+        for grid in self.area.findChildren(Grid):
+            grid.fit()
 
     def _show(self, report: TeamReport) -> None:
         focused = next((grid for grid in self.area.findChildren(Grid) if grid.hasFocus()), None)

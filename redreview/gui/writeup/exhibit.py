@@ -3,7 +3,7 @@
 from textwrap import fill
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from redreview.domain.invisible import marked
 from redreview.gui.layouts import column, row
@@ -55,6 +55,7 @@ class Exhibit(QWidget):
         save.setAccessibleName(f"Save {marked(table.title)}")
         for button in (self._switch, save):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         small_print = (prose(text, "caption") for text in cells.small_print(table))
         head = row(Line(table.title, "subject"), None, self._switch, save, spacing=0)
         self.setLayout(column(head, *filter(None, [self.chart]), self.grid, *small_print, None, spacing=2))

@@ -43,6 +43,7 @@ class WriteupView(QWidget, Generic[T]):
         self._measuring = self._again = self._large = False
         self._rest: Callable[[], None] | None = None
         self._coming: WriteupPage | None = None
+        self._depth: float | None = None  # How far down the page was read, as a share, until it has its new style.
         self._as_tables: set[str] = set()
         self._about, self.area, self.next_step = Line(look="muted"), scrolling(QWidget(), title), NextStep()
         self._pages = QStackedWidget()
@@ -101,6 +102,8 @@ class WriteupView(QWidget, Generic[T]):
         """Pages take longer to style again than the window may wait."""
         if not self.active:
             self._let_go()
+        elif self.writeup and self._depth is None and (page := self.area.widget()):
+            self._depth = self.area.verticalScrollBar().value() / max(page.height(), 1)
 
     def _restyled(self) -> None:
         """A page has its sizes from the style that it was made in."""
@@ -109,7 +112,7 @@ class WriteupView(QWidget, Generic[T]):
 
     def _let_go(self) -> None:
         """The figures on a million cases take 200 MB, so only the latest view keeps its own."""
-        self.result, self.writeup, self._large = None, None, False
+        self.result, self.writeup, self._large, self._depth = None, None, False, None
         self._expect(None)
         self.area.setWidget(QWidget())
         self.next_step.say("Measuring…", "")
@@ -215,8 +218,9 @@ class WriteupView(QWidget, Generic[T]):
         keeps_focus = focus is not None and focus.isVisible() and not self._pages.isAncestorOf(focus)
         self.area.setWidget(page)
         self._pages.setCurrentWidget(self.area)
-        if place:
+        depth, self._depth = self._depth, None
+        if place or depth:
             page.resize(page.width(), page.heightForWidth(page.width()))
-            self.area.verticalScrollBar().setValue(place)
+            self.area.verticalScrollBar().setValue(round(depth * page.height()) if depth else place)
         if self.active and not keeps_focus:
             self.focus_work()
