@@ -164,6 +164,9 @@ def test_a_log_cut_anywhere_in_its_last_line_gives_its_whole_rows(bench, cut):
         ("id,response\n1,Hi\n2,Hello, you\n", {}, "line 3: the row has more cells"),
         ('id,response\n1,"Hi\n2,Hello\n', {}, "line 2: the row cannot be read"),
         ('{"response": "a"}\n{"response": oops}\n{"response": "c"}\n', {}, r"row 2 \(line 2\): this is not valid JSON"),
+        ('{"response": "a"}\n{"response": "b"\n{"response": "c"}\n', {}, r"row 2 \(line 2\): this is not valid JSON"),
+        ('{"response": "a"}\n{"response":\n{"response": "c"}\n{"response": "d"}\n', {}, r"row 2 \(line 2\): this is"),
+        ('{"response": "a"}\n\n\n{"response": "b"}\n[1]\n', {}, r"row 3 \(line 5\): the row is not a JSON object"),
         ('{"response": "a"}\n{"response": oops}', {}, "row 2.*not valid JSON"),
         ('[{"response": "a"}, {"resp', {}, "cut off"),
         ('{"response": "a", "Response": "b"}', {}, "given twice"),
@@ -183,6 +186,11 @@ def test_an_unclear_or_broken_table_is_refused_with_its_cause(bench, text, optio
     with pytest.raises(Refusal, match=cause):
         bench.table(text, **options)
     assert bench.dump() == before
+
+
+def test_a_skipped_row_is_named_by_its_line_too_where_blank_lines_shift_it(bench):
+    imported = bench.table('{"response": "a"}\n{"prompt": "b"}\n\r\n{"prompt": "c"}\n')
+    assert [skip["row"] for skip in imported.skipped] == ["row 2", "row 3 (line 4)"]
 
 
 def zipped(content):

@@ -1,7 +1,7 @@
 """The rows of a JSON file: a list, JSON Lines, or a list within an object."""
 
 import json
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from typing import Any, TypeVar
@@ -17,6 +17,7 @@ from redreview.formats.files.source_file import SourceFile
 
 T = TypeVar("T")
 Skip = Callable[[str, str], None]  # Told which row was left out, and why.
+Placed = tuple[int, str, Any]  # A row's number from 1, where a person finds it, and the row.
 
 _OUTLINE = 2_000_000  # Characters.
 key_of = lru_cache(maxsize=4096)(loose)
@@ -87,9 +88,13 @@ def member(file: SourceFile, name: str) -> Any:
         return next((stream.value() for key in stream.members() if key_of(key) == name), None)
 
 
-def _rows_at(stream: JsonStream, path: Sequence[str]) -> Iterator[tuple[int, Any]]:
+def placed(rows: Iterable[tuple[int, Any]]) -> Generator[Placed, None, None]:
+    return ((number, f"row {number}", row) for number, row in rows)
+
+
+def _rows_at(stream: JsonStream, path: Sequence[str]) -> Iterator[Placed]:
     if not path:
-        yield from stream.elements()
+        yield from placed(stream.elements())
         return
     for key in stream.members():
         if key_of(key) == path[0] and stream.peek() != "n":
@@ -98,8 +103,8 @@ def _rows_at(stream: JsonStream, path: Sequence[str]) -> Iterator[tuple[int, Any
 
 def json_rows(
     file: SourceFile, skip: Skip | None, path: Sequence[str] = (), section: Section = WHOLE
-) -> Generator[tuple[int, Any], None, None]:
-    """Each row with its number, from 1. `path` leads through objects to the list of rows.
+) -> Generator[Placed, None, None]:
+    """`path` leads through objects to the list of rows.
 
     With `skip`, a log that was cut off in its last line gives its whole rows.
     """
@@ -109,14 +114,15 @@ def json_rows(
             stream.end()
         while stream.peek():
             stream.row += 1
+            where = f"row {stream.row}" if (line := stream.line()) == stream.row else f"row {stream.row} (line {line})"
             try:
                 row = stream.value()
             except CutOff:
                 if skip is None or stream.row == 1 or section.end:
                     raise
-                skip(f"row {stream.row}", "the file was cut off in the middle of this row")
+                skip(where, "the file was cut off in the middle of this row")
                 return
-            yield stream.row, row
+            yield stream.row, where, row
         if section.end and stream.row != section.end.rows:
             raise Indivisible
 
@@ -142,8 +148,8 @@ def read_rows(
     depth: int = 0,
     section: Section = WHOLE,
 ) -> Iterator[T]:
-    for number, row in json_rows(file, skip, path, section):
-        yield converted(file, f"row {number}", row, partial(convert, number), depth)
+    for number, where, row in json_rows(file, skip, path, section):
+        yield converted(file, where, row, partial(convert, number), depth)
 
 
 def _check_depth(value: Any, limit: int) -> None:

@@ -49,27 +49,33 @@ class JsonStream:
 
     def __init__(self, file: SourceFile, text: TextIO, tick: Callable[[], None], member: str = "") -> None:
         self._file, self._stream, self._tick, self._member = file, text, tick, member
-        self._text, self._at, self._lines_passed, self._passed = "", 0, 0, 0
+        self._text, self._at, self._passed = "", 0, 0
+        self._line, self._counted = 1, 0  # A line's number, and a place in the text that is on it.
         self.row = 0  # For messages.
 
     def begin_at(self, section: Section) -> None:
-        self._lines_passed, self.row = section.start.lines, section.start.rows
+        self._line, self.row = section.start.lines + 1, section.start.rows
         self._text = self._stream.read() if section.end else ""
 
     @property
     def position(self) -> int:
         return self._passed + self._at
 
+    def line(self) -> int:
+        self._line += self._text.count("\n", self._counted, self._at)
+        self._counted = self._at
+        return self._line
+
     def _read_more(self) -> bool:
         more = self._stream.read(max(_READ, len(self._text) - self._at))
         if more:
-            self._lines_passed += self._text.count("\n", 0, self._at)
+            self._line, self._counted = self.line(), 0
             self._text, self._at, self._passed = self._text[self._at :] + more, 0, self.position
             self._tick()
         return bool(more)
 
     def refusal(self, problem: str, at: int | None = None) -> Refusal:
-        line = self._lines_passed + self._text.count("\n", 0, self._at if at is None else at) + 1
+        line = self.line() + self._text.count("\n", self._at, at or 0)
         where = f"row {self.row} (line {line})" if self.row else f"line {line}"
         return self._file.refusal(problem, f"{self._member}, {where}" if self._member else where)
 
@@ -125,7 +131,9 @@ class JsonStream:
     def _invalid(self, error: json.JSONDecodeError, at_end: bool) -> Refusal:
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
         cut = " The file may have been cut off." if at_end else ""
-        refusal = self.refusal(f"this is not valid JSON ({cause}).{cut} Repair it, or copy the file again.", error.pos)
+        # A row that is left open shows only where the next one begins.
+        at = None if self._text.startswith("\n{", error.pos - 1) else error.pos
+        refusal = self.refusal(f"this is not valid JSON ({cause}).{cut} Repair it, or copy the file again.", at)
         rest = self._text[self._at :].rstrip()
         unfinished = at_end and ("Unterminated" in error.msg or not rest.endswith("}"))
         unfinished = unfinished or (error.pos >= self._at + len(rest))

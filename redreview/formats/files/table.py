@@ -18,7 +18,7 @@ from redreview.domain.text import listed, one_line, shorten
 from redreview.formats.files import grids
 from redreview.formats.files.grids import MAX_COLUMNS
 from redreview.formats.files.json_frames import frame_rows
-from redreview.formats.files.json_rows import Skip, converted, is_one_object, json_rows, key_of, outline
+from redreview.formats.files.json_rows import Placed, Skip, converted, is_one_object, json_rows, key_of, outline, placed
 from redreview.formats.files.sections import Section
 from redreview.formats.files.source_file import MAX_ROW, SourceFile
 
@@ -27,7 +27,7 @@ _SAMPLES = 50
 _WRAPPERS = ("data", "rows", "results", "records", "items", "samples", "examples")
 _PLAIN = frozenset({str, int, float, bool})
 _RULE = re.compile(r" *:?-{3,}:? *")  # Under the header of a Markdown table.
-Records = Callable[[Skip | None], Generator[tuple[int, Any], None, None]]
+Records = Callable[[Skip | None], Generator[Placed, None, None]]
 
 
 @frozen
@@ -199,21 +199,21 @@ def _keys(*names: str) -> tuple[str, ...]:
     return keys if len({*keys}) == len(keys) else ()
 
 
-def _keyed_row(number: int, record: dict[str, Any]) -> Row:
+def _keyed_row(number: int, where: str, record: dict[str, Any]) -> Row:
     cells: dict[str, Any] = {}
     for name, value in _flat(record) if dict in map(type, record.values()) else record.items():
         if value is not None and cells.setdefault(key_of(name), value) != value:
             raise Refusal(f'"{shorten(name)}" is given twice, in two spellings, with different values. Remove one.')
-    return Row(number, f"row {number}", record, cells)
+    return Row(number, where, record, cells)
 
 
 def _keyed_rows(file: SourceFile, records: Records, skip: Skip | None) -> Generator[Row, None, None]:
-    for number, record in records(skip):
+    for number, where, record in records(skip):
         # Most rows are flat and have every cell, which leaves nothing to check.
         if type(record) is dict and _PLAIN.issuperset(map(type, record.values())) and (keys := _keys(*record)):
-            yield Row(number, f"row {number}", record, dict(zip(keys, record.values())))  # noqa: B905
+            yield Row(number, where, record, dict(zip(keys, record.values())))  # noqa: B905
         elif record not in (None, {}):
-            yield converted(file, f"row {number}", record, partial(_keyed_row, number))
+            yield converted(file, where, record, partial(_keyed_row, number, where))
 
 
 def narrowed(table: Table, file: SourceFile, section: Section) -> Table:
@@ -230,7 +230,7 @@ def _keyed(file: SourceFile, records: Records) -> Table:
 
 def _json(file: SourceFile, names: frozenset[str]) -> Table:
     if frame := frame_rows(file):
-        return _keyed(file, lambda _: (row for row in enumerate(frame, 1)))
+        return _keyed(file, lambda _: placed(enumerate(frame, 1)))
     top = outline(file)
     lists = [key for key, value in top.items() if value and isinstance(value, list) and isinstance(value[0], dict)]
     wrapped = [key for key in lists if key not in names and (key in _WRAPPERS or names & top[key][0].keys())]
@@ -245,7 +245,7 @@ def _parquet(file: SourceFile) -> Table:
     import pyarrow
     from pyarrow import parquet
 
-    def records(_: Skip | None) -> Generator[tuple[int, Any], None, None]:
+    def records() -> Generator[tuple[int, Any], None, None]:
         with file.stored() as stored:
             try:
                 source, number, size = parquet.ParquetFile(stored), 0, file.size()
@@ -263,4 +263,4 @@ def _parquet(file: SourceFile) -> Table:
             except (pyarrow.ArrowException, OSError, UnicodeError) as error:
                 raise file.refusal("the Parquet file is damaged or was cut off. Copy it again.") from error
 
-    return _keyed(file, records)
+    return _keyed(file, lambda _: placed(records()))

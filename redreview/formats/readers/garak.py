@@ -16,7 +16,7 @@ from redreview.domain.text import content_hash, one_line, shorten
 from redreview.formats import chat
 from redreview.formats.files.credentials import without_credentials, without_login
 from redreview.formats.files.json_models import Name, Part, Text
-from redreview.formats.files.json_rows import as_text, converted, json_rows, key_of, outline, tidied
+from redreview.formats.files.json_rows import Placed, as_text, converted, json_rows, key_of, outline, tidied
 from redreview.formats.files.source_file import SourceFile
 from redreview.formats.reading import Reader, Reading
 
@@ -183,16 +183,16 @@ def _records(reading: Reading, model: str, number: int, data: dict[str, Any]) ->
     return records
 
 
-def _attempts(file: SourceFile, reading: Reading | None) -> Iterator[tuple[int, dict[str, Any], dict[str, Any], str]]:
-    """Each attempt's number, row, tidied row and target. Reports that were joined have several targets."""
+def _attempts(file: SourceFile, reading: Reading | None) -> Iterator[tuple[Placed, dict[str, Any], str]]:
+    """Each attempt's row, tidied row and target. Reports that were joined have several targets."""
     model = ""
-    for number, data in json_rows(file, reading.skip if reading else lambda *_: None):
+    for number, where, data in json_rows(file, reading.skip if reading else lambda *_: None):
         row = tidied(data) if isinstance(data, dict) else {}
         kind = key_of(as_text(row.get("entry_type"))[:40])
         if kind == "attempt":
-            yield number, data, row, model
+            yield (number, where, data), row, model
         elif not kind:
-            raise file.refusal("entry_type is missing. Add it, or remove the row.", f"row {number}")
+            raise file.refusal("entry_type is missing. Add it, or remove the row.", where)
         elif kind.startswith("start_run") or kind == "config":
             names = {name.removeprefix("plugins.").replace("target_", "model_"): value for name, value in row.items()}
             model = target(names.get("model_type"), names.get("model_name")) or model
@@ -200,18 +200,18 @@ def _attempts(file: SourceFile, reading: Reading | None) -> Iterator[tuple[int, 
 
 def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
     unscored: dict[str, int] = {}  # Each attempt's last row, or 0 once it has been scored.
-    for number, data, row, model in _attempts(file, reading):
+    for (number, where, data), row, model in _attempts(file, reading):
         uuid = as_text(row.get("uuid")).strip()
         if value_of(row.get("status")) == _SCORED or row.get("detector_results") or not uuid:
             unscored[uuid] = 0
-            yield from converted(file, f"row {number}", data, partial(_records, reading, model, number))
+            yield from converted(file, where, data, partial(_records, reading, model, number))
         elif unscored.get(uuid) != 0:
             unscored[uuid] = number
     if left := set(filter(None, unscored.values())):
         reading.note("Some attempts were never scored, as when a run is interrupted. They are errors, not passes.")
-        for number, data, _, model in _attempts(file, None):
+        for (number, where, data), _, model in _attempts(file, None):
             if number in left:
-                yield from converted(file, f"row {number}", data, partial(_records, reading, model, number))
+                yield from converted(file, where, data, partial(_records, reading, model, number))
 
 
 def recognises(file: SourceFile) -> bool:

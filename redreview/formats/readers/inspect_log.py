@@ -204,7 +204,7 @@ def read(file: SourceFile, reading: Reading) -> Iterator[CaseRecord]:
         run, samples = inspect_archive.run_of(file, reading), inspect_archive.samples(file)
     else:
         run = member(file, "eval")
-        samples = ((f"row {number}", row) for number, row in json_rows(file, reading.skip, ["samples"]))
+        samples = ((where, row) for _, where, row in json_rows(file, reading.skip, ["samples"]))
     log = _Log(reading, converted(file, "eval", run or {}, _Run.model_validate))
     for number, (where, sample) in enumerate(samples, 1):
         yield converted(file, where, sample, partial(log.record, number))
