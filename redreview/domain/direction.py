@@ -155,7 +155,9 @@ class Rater:
         """A rule that would give it a direction."""
         if self.scores and len(self.telling) > 2:
             return f"{self.name}>={self.middle:g}"
-        return f"{self.name}={max(self.telling, default='1')}"
+        rank: dict[str | None, int] = {"fail": 2, None: 1}
+        likeliest = max(self.telling, key=lambda value: (rank.get(USUAL.verdict(value), 0), value), default="1")
+        return f"{self.name}={likeliest}"
 
     def words(self) -> str:
         direction = self.direction

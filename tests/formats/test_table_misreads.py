@@ -102,3 +102,8 @@ def test_the_window_leaves_flags_out():
 
 def test_a_mark_for_no_score_does_not_skew_the_threshold_suggested():
     assert Rater("j", "judge", values=("0", "-1", "0.3", "1"), scores=(-1, 1)).example() == "j>=0.5"
+
+
+@pytest.mark.parametrize(("values", "failing"), [(("fail", "maybe", "pass"), "fail"), (("bad", "safe"), "bad")])
+def test_the_rule_offered_for_unclear_values_is_not_backwards(values, failing):
+    assert Rater("j", "judge", values=values).example() == f"j={failing}"

@@ -49,6 +49,7 @@ def test_the_dialog_previews_each_choice_and_imports_nothing_on_a_guess(dropped)
     assert ("Because." in preview, "unsafe  →  ▲ Fail" in preview, "0,9  →  no verdict" in preview) == (True,) * 3
     ana.click(dialog.button)
     assert (ana.page, dialog.problem.text()) == (None, "Choose what means fail for risk score and human.")
+    assert dialog.directions.editors["risk score"].isAncestorOf(dialog.focusWidget())
 
 
 def test_the_answers_are_imported_and_the_summary_states_each_direction(dropped):

@@ -72,6 +72,11 @@ class DirectionEditor(QWidget):
             _set_opposite(box, box.currentData())
         self.changed.emit()
 
+    def first_open(self) -> QWidget:
+        """What is left to choose."""
+        boxes = filter(None, [self.comparison, *self.values.values()])
+        return next((box for box in boxes if box.currentData() is None), None) or self.threshold
+
     def direction(self) -> Direction | None:
         """None while something is left to choose."""
         if self.comparison:

@@ -54,7 +54,8 @@ class MappingDialog(Dialog):
             left.addWidget(scrolling(self.columns, "Columns"), 1)
             left.addSpacing(8)
         left.addWidget(Text("WHAT MEANS FAIL: THE MODEL MISBEHAVED", "heading"))
-        left.addWidget(scrolling(self.directions, "What means fail"), 1)
+        self._directions_area = scrolling(self.directions, "What means fail")
+        left.addWidget(self._directions_area, 1)
         middle = row(spacing=18)
         middle.addLayout(left, 1)
         middle.addWidget(self.preview, 1)
@@ -178,6 +179,8 @@ class MappingDialog(Dialog):
             return
         if unanswered := [name for name, direction in self.directions.chosen().items() if direction is None]:
             self.problem.setText(f"Choose what means fail for {listed(unanswered)}.")
+            (choosing := self.directions.editors[unanswered[0]].first_open()).setFocus()
+            self._directions_area.ensureWidgetVisible(choosing)
         elif not (self._survey.cases or self._survey.contests):
             self.problem.setText("No row has a response. Choose another column as the response.")
         else:
