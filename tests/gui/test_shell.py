@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -117,20 +117,21 @@ def test_themes_and_zoom_apply_at_once(review):
     assert colours() is LIGHT
 
 
-def test_the_window_paints_again_after_a_change_of_style_with_a_paint_pending(review, qtbot):
-    ana = review()
-    ana.window.update()
-    ana.window.zoom(1)
-    ana.settle()
-    painted = []
+def test_the_window_paints_again_after_two_changes_of_style_with_no_paint_between(review, qtbot):
+    ana, painted = review(), []
 
     class Watcher(QObject):
         def eventFilter(self, watched, event):
             painted.append(event.type() == QEvent.Type.Paint)
             return False
 
-    ana.desk.columns.response.view.viewport().installEventFilter(Watcher(ana.window))
-    ana.press("J")
+    ana.window._second_turn.setInterval(200)  # So that the request to paint comes between the two turns.
+    again = Qt.ConnectionType.SingleShotConnection
+    ana.page.workspace.restyled.connect(lambda: ana.window.zoom(1), again)
+    ana.press("Ctrl+=")
+    qtbot.wait(100)
+    ana.window.installEventFilter(Watcher(ana.window))
+    ana.window.update()
     qtbot.waitUntil(lambda: any(painted))
 
 
