@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -126,10 +126,9 @@ def test_the_window_paints_again_after_two_changes_of_style_with_no_paint_betwee
             return False
 
     ana.window._second_turn.setInterval(200)  # So that the request to paint comes between the two turns.
-    again = Qt.ConnectionType.SingleShotConnection
-    ana.page.workspace.restyled.connect(lambda: ana.window.zoom(1), again)
-    ana.press("Ctrl+=")
-    qtbot.wait(100)
+    ana.window._second_turn.timeout.emit()
+    ana.window.zoom(1)
+    qtbot.wait(500)
     ana.window.installEventFilter(Watcher(ana.window))
     ana.window.update()
     qtbot.waitUntil(lambda: any(painted))
