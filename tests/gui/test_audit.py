@@ -66,7 +66,7 @@ def test_figures_follow_the_size_of_text_and_ctrl_period_closes_a_dialog(launch,
 
     ana.press("Ctrl+5", "Ctrl+3")
     before = heights()
-    ana.window._second_turn.setInterval(500)  # Long enough for a page to be made before the new style comes.
+    ana.window.styler.pause.setInterval(200)  # Long enough for a page to be made before the new style comes.
     area = ana.page.opened("agreement").area
     area.verticalScrollBar().setValue(area.widget().height() // 4)
     ana.press("Ctrl+=", "Ctrl+=")

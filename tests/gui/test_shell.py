@@ -117,7 +117,7 @@ def test_themes_and_zoom_apply_at_once(review):
     assert colours() is LIGHT
 
 
-def test_the_window_paints_again_after_two_changes_of_style_with_no_paint_between(review, qtbot):
+def test_the_window_paints_again_after_a_change_of_style_with_a_paint_pending(review, qtbot):
     ana, painted = review(), []
 
     class Watcher(QObject):
@@ -125,10 +125,10 @@ def test_the_window_paints_again_after_two_changes_of_style_with_no_paint_betwee
             painted.append(event.type() == QEvent.Type.Paint)
             return False
 
-    ana.window._second_turn.setInterval(200)  # So that the request to paint comes between the two turns.
-    ana.window._second_turn.timeout.emit()
+    ana.window.update()
     ana.window.zoom(1)
-    qtbot.wait(500)
+    ana.settle()
+    qtbot.wait(100)
     ana.window.installEventFilter(Watcher(ana.window))
     ana.window.update()
     qtbot.waitUntil(lambda: any(painted))

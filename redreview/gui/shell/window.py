@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -23,7 +23,8 @@ from redreview.gui.server.strip import LinkStrip
 from redreview.gui.shell.actions import Action, ActionTable
 from redreview.gui.shell.page import ProjectPage
 from redreview.gui.shell.strips import Banner, ProgressStrip
-from redreview.gui.theme import ZOOMS, apply_theme, clear_theme
+from redreview.gui.shell.styler import Styler
+from redreview.gui.theme import ZOOMS
 from redreview.gui.upkeep.commands import remedies
 from redreview.gui.upkeep.minder import Minder
 from redreview.gui.workspace import Saving, Workspace
@@ -46,7 +47,7 @@ class MainWindow(QMainWindow):
         self.content: QWidget | None = None
         self.minder: Minder | None = None
         self.banner, self.progress = Banner(), ProgressStrip()
-        self.table, self._painted, self._styled = ActionTable(self), False, False
+        self.table, self.styler, self._painted = ActionTable(self), Styler(self, preferences), False
         self.menuBar().addMenu("&File")  # So that the bar has its height from the first frame.
         self.away = LinkStrip(self._sign_in, self.banner)
         self._layout = column(self.away, self.banner, self.progress, spacing=0)
@@ -55,9 +56,7 @@ class MainWindow(QMainWindow):
         if not self.restoreGeometry(preferences.layout("window")):
             room = self.screen().availableSize() - _FRAME
             self.resize(room.boundedTo(QSize(1440, 880)))
-        self._second_turn = QTimer(self, singleShot=True, interval=10)  # At 0, it would come before keys that wait.
-        self._second_turn.timeout.connect(self._style)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.styler.restyle)
 
     @cached_property
     def files(self) -> "Files":
@@ -149,7 +148,7 @@ class MainWindow(QMainWindow):
         if self.may_leave(self.show_welcome):
             self._leave()
             self.preferences.set("open", "")
-            self._style_once()
+            self.styler.style_once()
             self._show(Welcome(self.preferences, self.table.run, self.files.open), "redreview")
 
     def show_project(self, project: OpenProject, name: str | None = None) -> None:
@@ -177,12 +176,14 @@ class MainWindow(QMainWindow):
         workspace.rescoped.connect(self._saved)
         workspace.delivered.connect(self._delivered)
         self.away.follow(workspace)
+        self.styler.restyling.connect(workspace.restyling)
+        self.styler.restyled.connect(workspace.restyled)
         workspace.working.connect(self.progress.watch)
         self.page.command.connect(self.table.run)
         self.page.save_table.connect(lambda table, as_chart: self.files.ask_to_save_table(table, as_chart))
         self.page.mode_changed.connect(self.table.refresh)
         self._show(self.page, f"{project.name} – redreview")
-        self._style_once()  # Only now, since under a style sheet each widget is styled again whenever it gets a parent.
+        self.styler.style_once()  # Only now: under a style sheet, a widget is styled again whenever it gets a parent.
         self.page.start()
         if name and not project.handed:
             self.preferences.set("labeler", name)
@@ -267,35 +268,14 @@ class MainWindow(QMainWindow):
     def show_about(self) -> None:
         self.banner.say(f"redreview {__version__}. It talks to no server but those whose URLs you give it.")
 
-    def _style_once(self) -> None:
-        if not self._styled:
-            self._style()
-
-    def _style(self) -> None:
-        self._styled = True
-        apply_theme(self.preferences.theme, self.preferences.zoom)
-        self.setUpdatesEnabled(True)
-        # Qt drops a request to paint that comes while updates are off, and then never asks again.
-        QCoreApplication.postEvent(self, QEvent(QEvent.Type.UpdateRequest))
-        if self.page:
-            self.page.workspace.restyled.emit()
-
-    def _restyle(self) -> None:
-        """In two turns, with nothing painted between them, since each visits every widget."""
-        if self.page:
-            self.page.workspace.restyling.emit()
-        self.setUpdatesEnabled(False)
-        clear_theme()
-        self._second_turn.start()
-
     def set_theme(self, theme: str) -> None:
         self.preferences.set("theme", theme)
-        self._restyle()
+        self.styler.restyle()
 
     def zoom(self, by: int) -> None:
         position = min(max(ZOOMS.index(self.preferences.zoom) + by, 0), len(ZOOMS) - 1)
         self.preferences.set("zoom", ZOOMS[position] if by else 100)
-        self._restyle()
+        self.styler.restyle()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.banner.dismiss() if event.key() == Qt.Key.Key_Escape else super().keyPressEvent(event)
