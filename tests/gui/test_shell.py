@@ -134,6 +134,16 @@ def test_the_window_paints_again_after_a_change_of_style_with_a_paint_pending(re
     qtbot.waitUntil(lambda: any(painted))
 
 
+def test_the_welcome_screen_has_room_for_its_list_though_made_during_a_change_of_style(review, qtbot):
+    ana = review()
+    ana.window.styler.pause.setInterval(300)
+    ana.press("Ctrl+=", wait=False)
+    qtbot.waitUntil(lambda: not QApplication.instance().styleSheet())
+    ana.press("Ctrl+W")
+    recent = ana.window.content.recent
+    assert recent.sizeHintForRow(0) <= recent.viewport().height()
+
+
 def test_no_key_has_two_meanings_and_the_sheet_lists_each(review):
     ana = review()
     actions = [action for _, action in ana.window.table.listed()]

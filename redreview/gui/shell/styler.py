@@ -22,12 +22,13 @@ class Styler(QObject):
 
     def style_once(self) -> None:
         if not self._styled:
-            self._apply()
+            self._styled = True
+            apply_theme(self._preferences.theme, self._preferences.zoom)
 
     def restyle(self) -> None:
         """A step at a time, since each visits every widget, and with nothing painted half done."""
         self._window.setUpdatesEnabled(False)
-        self._steps = [self.restyling.emit, clear_theme, self._apply, self._paint]
+        self._steps = [self.restyling.emit, self._clear, self.style_once, self._paint]
         self._step()
 
     def _step(self) -> None:
@@ -37,9 +38,9 @@ class Styler(QObject):
             if self._steps:
                 self.pause.start()
 
-    def _apply(self) -> None:
-        self._styled = True
-        apply_theme(self._preferences.theme, self._preferences.zoom)
+    def _clear(self) -> None:
+        self._styled = False
+        clear_theme()
 
     def _paint(self) -> None:
         self._window.setUpdatesEnabled(True)
