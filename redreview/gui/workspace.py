@@ -1,7 +1,7 @@
 """One labeler at work in one project: what the views share, and the one way that they save."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from dataclasses import field
 from functools import partial
@@ -47,6 +47,7 @@ class Saving:
     answer: Answer | None = None  # What `work` saves, if it is one label or adjudication.
     told: Callable[[Change], str] | None = None  # What to say once it is saved, where that depends on the outcome.
     subject: object = None  # What it is about, if it changes no case: a vote's pair.
+    selection: Sequence[int] = ()  # The cases of a change to many.
 
 
 class Workspace(QObject):

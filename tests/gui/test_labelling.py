@@ -154,6 +154,31 @@ def test_a_selection_in_the_table_is_labelled_in_bulk_and_undone_in_one_step(rev
     assert ana.verdicts() == {}
 
 
+@pytest.mark.parametrize("leaving", [(), ("Ctrl+T",)])
+@pytest.mark.parametrize("wait", [True, False])
+def test_a_verdict_after_undoing_a_selection_is_for_that_selection(review, leaving, wait):
+    ana = review(*map(row, "abcdef"))
+    ana.press("Ctrl+T", "Down", "Down", "Shift+Down", "P", *leaving)
+    ana.press("Ctrl+Z", "F", "2", wait=wait)
+    ana.settle()
+    assert ana.verdicts() == {"c": ("fail", 2), "d": ("fail", 2)}
+    ana.press("P")
+    assert ana.verdicts().keys() == {*"cde"}
+
+
+def test_undoing_more_than_can_be_selected_again_leaves_nothing_to_label_by_mistake(review, monkeypatch):
+    monkeypatch.setattr("redreview.gui.desk.table_desk._MAX_RESELECTED", 1)
+    ana = review()
+    ana.press("Ctrl+T", "Shift+Down", "P", "Ctrl+Z", "P")
+    assert ana.verdicts() == {}
+
+
+def test_the_selection_goes_with_the_cursor_to_the_tables_ends(review):
+    ana = review(*map(row, "abcde"))
+    ana.press("Ctrl+T", "Down", "Ctrl+End", "P", "Ctrl+Home", "P")
+    assert ana.verdicts().keys() == {"a", "e"}
+
+
 def test_the_table_opens_with_only_the_case_on_show_selected(review):
     ana = review()
     ana.press("Ctrl+T", "Ctrl+T", "J", "Ctrl+T", "P")

@@ -111,7 +111,7 @@ class AdjudicateView(TableDesk):
             saved = f"Accepted the majority on {counted(len(change.steps), 'case')} · Ctrl+Z to undo"
             return " · ".join([saved] * bool(change.steps) + [why] * bool(left))
 
-        workspace.save(Saving(self.kind, "the majority's verdicts", work, told=told), progress)
+        workspace.save(Saving(self.kind, "the majority's verdicts", work, told=told, selection=pks), progress)
 
     def _followed(self, link: str) -> None:
         if link.startswith(ADOPT):

@@ -3,8 +3,8 @@
 from array import array
 from collections.abc import Iterator, Sequence
 
-from PySide6.QtCore import QEvent, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QPalette
+from PySide6.QtCore import QEvent, QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPalette
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from redreview.domain.invisible import marked
@@ -88,11 +88,24 @@ class CaseTable(QTableView):
         order = Qt.SortOrder.DescendingOrder if scope.descending else Qt.SortOrder.AscendingOrder
         self.horizontalHeader().setSortIndicator(SORTS.index(scope.sort) if scope.sort else -1, order)
 
-    def select_only(self, row: int) -> None:
+    def select_only(self, *rows: int) -> None:
         """`selectRow` would add to the selection while Ctrl is down, as it is for Ctrl+T."""
-        flags, index = QItemSelectionModel.SelectionFlag, self.model().index(row, max(self.columnAt(0), 0))
-        self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
-        self.scrollTo(index)
+        flags, chosen, column = QItemSelectionModel.SelectionFlag, QItemSelection(), max(self.columnAt(0), 0)
+        for row in rows:
+            chosen.select(index := self.model().index(row, column), index)
+        if rows:
+            self.selectionModel().setCurrentIndex(self.model().index(min(rows), column), flags.NoUpdate)
+            self._show_cursor()
+        self.selectionModel().select(chosen, flags.ClearAndSelect | flags.Rows)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt would go to the end and leave the selection behind, out of sight."""
+        if event.matches(QKeySequence.StandardKey.MoveToStartOfDocument):
+            self.select_only(0)
+        elif event.matches(QKeySequence.StandardKey.MoveToEndOfDocument):
+            self.select_only(self.model().rowCount() - 1)
+        else:
+            super().keyPressEvent(event)
 
     def _selected(self) -> Iterator[slice]:
         """Stretches of rows in order, none twice. Asking Qt for the rows would make an object of each."""

@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from redreview.domain.queues import Scope
 from redreview.domain.rubric import Answers, Question
 from redreview.domain.text import counted
 from redreview.gui.case.columns import Sight
@@ -16,6 +17,8 @@ from redreview.gui.desk.table import CaseTable
 from redreview.gui.widgets import KeyButton
 from redreview.gui.workspace import Workspace
 from redreview.workflows.labelling import Sitting
+
+_MAX_RESELECTED = 500  # Qt compares each range of a selection with every other.
 
 
 class TableDesk(Desk):
@@ -28,6 +31,8 @@ class TableDesk(Desk):
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
         super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
         self._table_row = 0
+        self._table_scope: Scope | None = None  # Of the list that the row is in.
+        self._undone: Sequence[int] | None = None  # To select in its place.
 
     @cached_property
     def table(self) -> CaseTable:
@@ -35,7 +40,8 @@ class TableDesk(Desk):
         self.pages.addWidget(table := CaseTable(self.workspace, self.rows))
         table.selected.connect(self.show_case)
         table.activated.connect(lambda: self.toggle_table())
-        self.walk.listed.connect(self._reselect)
+        self.rows.modelAboutToBeReset.connect(self._keep_row)
+        self.walk.listed.connect(self._listed)
         return table
 
     @property
@@ -67,7 +73,7 @@ class TableDesk(Desk):
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
         """The selected cases. The cursor goes below them once the list has been read again."""
         pks, blind = self.table.selected_pks(), self.walk.blind
-        self._table_row = self.table.row_below_selection()
+        self._table_row, self._undone = self.table.row_below_selection(), None
         self.table.clearSelection()
         sitting = Sitting(self.workspace.name, self.walk.queue.name, blind, not blind)
         return sitting, pks
@@ -79,7 +85,7 @@ class TableDesk(Desk):
         self.sidebar.cases.setHidden(self.in_table)
         self.sidebar.heading.setHidden(self.in_table)
         if self.in_table:
-            self._table_row = max(self.walk.row, 0)
+            self._table_row, self._table_scope, self._undone = max(self.walk.row, 0), self.walk.scope(), None
             self.table.fit()
             self._reselect()
             self.show_case()
@@ -88,10 +94,34 @@ class TableDesk(Desk):
         self.mode_changed.emit()
         self.focus_work()
 
+    def _keep_row(self) -> None:
+        if self.table.selectionModel().hasSelection():
+            self._table_row = max(self.table.currentIndex().row(), 0)
+
+    def _listed(self) -> None:
+        """Another list starts at its top; the same one, read again, keeps the cursor."""
+        if (scope := self.walk.scope()) != self._table_scope:
+            self._table_row, self._table_scope, self._undone = 0, scope, None
+        self._reselect()
+        self._undone = None
+
     def _reselect(self) -> None:
-        if self.in_table and self.rows.rowCount():
+        if not (self.in_table and self.rows.rowCount()):
+            return
+        if self._undone is None:
             self.table.select_only(min(self._table_row, self.rows.rowCount() - 1))
-            self._table_row = 0
+        else:
+            self.table.select_only(*self.walk.listing.rows_of(self._undone))
+
+    def return_to_selection(self, pks: Sequence[int]) -> None:
+        """The next verdict is meant for these cases, so no other is left selected."""
+        if len(pks) == 1 and not self.in_table:
+            self.return_to(pks[0], {})
+            return
+        if not self.in_table:
+            self.toggle_table()
+        self._undone = pks if len(pks) <= _MAX_RESELECTED else ()
+        self._reselect()
 
     def return_to(self, pk: int, typed: Answers) -> None:
         if self.in_table:

@@ -225,7 +225,7 @@ class ReviewView(TableDesk):
         sitting, pks = self.take_selection()
         work = partial(bulk_labelling.save_in_bulk, workspace.project, sitting, pks, answers, progress)
         what = f"{counted(len(pks), 'case')} as {workspace.rubric.describe(answers)}"
-        workspace.save(Saving(self.kind, what, work), progress)
+        workspace.save(Saving(self.kind, what, work, selection=pks), progress)
 
     def _twins_changed(self, saving: Saving) -> None:
         if saving.answer and saving.answer.twins:

@@ -165,12 +165,16 @@ class ProjectPage(QWidget):
     def _reverted(self, saving: Saving, redo: bool) -> None:
         if saving.kind == "vote" and self.view != "vote":
             self.show_view("vote")
-        if saving.pk is None:
+        if saving.pk is None and not saving.selection:
             return
         view = "review" if saving.kind == self.review.kind else "adjudicate"
         if self.view != view:
             self.show_view(view)
-        if self.desk_shown:
+        if not self.desk_shown:
+            return
+        if saving.pk is None:
+            self.desk.return_to_selection(saving.selection)
+        else:
             self.desk.return_to(saving.pk, {} if redo else saving.typed)
 
     def _show_scope(self) -> None:
