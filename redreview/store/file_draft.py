@@ -1,12 +1,13 @@
 """A new project's file, built out of sight, so that a crash leaves no half project."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from redreview.domain.errors import Refusal
 from redreview.store import disk, drafts
-from redreview.store.database import APPLICATION_ID, Database, Fill
+from redreview.store.database import APPLICATION_ID, Connection, Database, Fill
 from redreview.store.file_database import FileDatabase, check_free, take_name
 from redreview.store.file_failures import writing_to
 from redreview.store.tables import case_index
@@ -23,22 +24,44 @@ class _Draft(FileDatabase):
     while_loading: Mapping[str, object] = {
         **FileDatabase.while_loading,
         **dict.fromkeys(("journal_mode", "secure_delete", "cell_size_check", "foreign_keys"), "OFF"),
+        "cache_size": -8000,  # Pages leave it while the processor's caches still hold them.
     }
     outlasts_failure = False
 
     def __init__(self, file: Path, path: Path) -> None:
         super().__init__(file)
         self.path = path  # For its refusals.
+        self._loader: Connection | None = None
+        self._turn_to_load = threading.Lock()
 
     @contextmanager
     def loading(self) -> Iterator[Callable[[], None]]:
-        """An index is far quicker to build at the end."""
-        with super().loading() as upkeep:
-            with self.writing() as connection:
-                _TWINS.drop(connection)
-            yield upkeep
-            with self.writing() as connection:
-                _TWINS.create(connection)
+        """It is one transaction, since each commit would write the index of ids again."""
+        with super().loading() as upkeep, self.writing() as connection:
+            _TWINS.drop(connection)  # An index is far quicker to build at the end.
+            self._loader = connection
+            try:
+                yield upkeep
+            finally:
+                self._loader = None
+            _TWINS.create(connection)
+
+    def _joined(self, own: Callable[[], AbstractContextManager[Connection]]) -> Iterator[Connection]:
+        """The transaction that is loading, which would lock any other out."""
+        if self._loader:
+            with self._turn_to_load:
+                yield self._loader
+        else:
+            with own() as connection:
+                yield connection
+
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        yield from self._joined(super().reading)
+
+    @contextmanager
+    def writing(self) -> Iterator[Connection]:
+        yield from self._joined(super().writing)
 
     def _catch_up(self) -> None:
         """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""

@@ -23,6 +23,7 @@ from redreview.workflows import (
     datasets,
     exporting,
     handouts,
+    importing,
     labelling,
     merging,
     reporting,
@@ -32,7 +33,7 @@ from redreview.workflows import (
 from redreview.workflows.labelling import Sitting
 from redreview.workflows.outbox import Outbox
 from redreview.workflows.progress import Progress
-from redreview.workflows.project import read_policy
+from redreview.workflows.project import draft_project, read_policy
 from redreview.workflows.purges import purging
 from redreview.workflows.purges.repeats import Passages
 from redreview.workflows.runs.lock import sole_run, without_runs
@@ -41,7 +42,7 @@ from redreview.writeup import cells
 from tests.formats import test_garak
 from tests.formats.test_contests import said
 from tests.formats.tool_files import write_lines
-from tests.samples import row, vote
+from tests.samples import row, vote, write_json
 from tests.workflows.bench import Bench, only_in_a_file
 from tests.workflows.copies import Copy, cancelling, content
 
@@ -327,6 +328,17 @@ def test_it_deletes_the_draft_of_a_killed_export_and_spares_one_under_way(file_b
         assert [holds_secret(file) for file in out.glob(".*.part/*")] == [True]
         assert (purge(file_bench, "leak").unfinished, list(out.iterdir())) == ("", [under_way])
     assert (list(out.iterdir()), list(drafts._notes().iterdir())) == ([], [])
+
+
+def test_a_draft_that_knows_purged_text_keeps_it_out_of_a_file_larger_than_its_cache(file_bench, tmp_path):
+    file_bench.add(leak())
+    purge(file_bench, "leak")
+    filler = [row(f"n{n}", target_response=f"Answer {n}. " * 3000) for n in range(400)]
+    later = write_json(tmp_path / "later.json", [*filler, leak("again")])
+    with draft_project(tmp_path / "new.redreview") as project:
+        importing.import_files(project, [file_bench.export("out.jsonl")])
+        assert importing.import_files(project, [later]).cases_added == 401
+    assert not holds_secret(tmp_path / "new.redreview")
 
 
 def test_nothing_is_erased_during_a_run_and_no_run_starts_during_a_purge(file_bench):
