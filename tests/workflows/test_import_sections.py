@@ -129,6 +129,7 @@ SPELLINGS = {
     "a row over several lines": lines(plain(100)) + json.dumps(plain(1)[0], indent=1).encode() + lines(plain(99)),
     "two rows on a line": lines(plain(100)) + lines(plain(1), " ") + lines(plain(99)),
     "a very long row": lines([*plain(100), {"response": "long " * 5000}, *plain(99)]),
+    "what only Python writes": lines(each | {"score": float("nan"), "half": "\ud83d"} for each in plain(200)),
     "cut off": lines(plain(201))[:-40],
     "a column that comes late": lines([*plain(100), *(each | {"model": "m"} for each in plain(100))]),
 }

@@ -11,8 +11,8 @@ from pydantic_core import ValidationError
 from redreview.domain.errors import Refusal
 from redreview.domain.text import loose, shorten
 from redreview.formats.files.credentials import without_credentials
-from redreview.formats.files.json_stream import MAX_DEPTH, TOO_DEEP, CutOff, JsonStream, json_stream
-from redreview.formats.files.sections import WHOLE, Indivisible, Section
+from redreview.formats.files.json_stream import MAX_DEPTH, TOO_DEEP, CutOff, JsonStream, json_stream, value_of_line
+from redreview.formats.files.sections import WHOLE, Section, lines_of
 from redreview.formats.files.source_file import SourceFile
 
 T = TypeVar("T")
@@ -101,6 +101,10 @@ def _rows_at(stream: JsonStream, path: Sequence[str]) -> Iterator[Placed]:
             yield from _rows_at(stream, path[1:])
 
 
+def _where(row: int, line: int) -> str:
+    return f"row {row}" if line == row else f"row {row} (line {line})"
+
+
 def json_rows(
     file: SourceFile, skip: Skip | None, path: Sequence[str] = (), section: Section = WHOLE
 ) -> Generator[Placed, None, None]:
@@ -108,23 +112,25 @@ def json_rows(
 
     With `skip`, a log that was cut off in its last line gives its whole rows.
     """
-    with json_stream(file, section) as stream:
+    if section.end:
+        for row, line, text in lines_of(file, section.start, section.end):
+            yield row, _where(row, line), value_of_line(text)
+        return
+    with json_stream(file, section.start) as stream:
         if section == WHOLE and (path or stream.peek() == "["):
             yield from _rows_at(stream, path)
             stream.end()
         while stream.peek():
             stream.row += 1
-            where = f"row {stream.row}" if (line := stream.line()) == stream.row else f"row {stream.row} (line {line})"
+            where = _where(stream.row, stream.line())
             try:
                 row = stream.value()
             except CutOff:
-                if skip is None or stream.row == 1 or section.end:
+                if skip is None or stream.row == 1:
                     raise
                 skip(where, "the file was cut off in the middle of this row")
                 return
             yield stream.row, where, row
-        if section.end and stream.row != section.end.rows:
-            raise Indivisible
 
 
 def converted(file: SourceFile, where: str, row: Any, convert: Callable[[dict[str, Any]], T], depth: int = 0) -> T:

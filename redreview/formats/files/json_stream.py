@@ -6,18 +6,21 @@ ijson would be the library for this, but it rejects the NaN and lone surrogates 
 import json
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+import jiter
+
 from redreview.domain.errors import Refusal
 from redreview.domain.text import shorten
-from redreview.formats.files.sections import WHOLE, Section
+from redreview.formats.files.sections import WHOLE, Place
 from redreview.formats.files.source_file import MAX_ROW, SourceFile
 
 MAX_DEPTH = 100
 TOO_DEEP = f"it is nested more than {MAX_DEPTH} levels deep. Flatten or remove that value."
 _TOO_LONG = f"the row is over {MAX_ROW:,} characters long. Shorten or remove it."
+_INFINITE = (math.inf, -math.inf)
 _READ = 1 << 18
 _SPACE = re.compile(r"[ \t\r\n]*")
 
@@ -44,6 +47,26 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, object_pairs_hook=_unique_keys)
 
 
+def _overflows(values: Iterable[Any]) -> bool:
+    for value in values:
+        if (kind := type(value)) is not str and (
+            _overflows(value.values() if kind is dict else value) if kind in (dict, list) else value in _INFINITE
+        ):
+            return True
+    return False
+
+
+def value_of_line(line: bytes) -> Any:
+    """As a stream would give it. jiter is three times as fast, but does not read all that real logs hold."""
+    try:
+        value = jiter.from_json(line, allow_inf_nan=False, catch_duplicate_keys=True, cache_mode="keys")
+        if type(value) is dict and not _overflows(value.values()):
+            return value
+    except ValueError:
+        pass
+    return _DECODER.decode(line.decode())
+
+
 class JsonStream:
     """A place in a JSON text. Take what is there with `value`, `members` or `elements`."""
 
@@ -53,9 +76,8 @@ class JsonStream:
         self._line, self._counted = 1, 0  # A line's number, and a place in the text that is on it.
         self.row = 0  # For messages.
 
-    def begin_at(self, section: Section) -> None:
-        self._line, self.row = section.start.lines + 1, section.start.rows
-        self._text = self._stream.read() if section.end else ""
+    def begin_at(self, start: Place) -> None:
+        self._line, self.row = start.lines + 1, start.rows
 
     @property
     def position(self) -> int:
@@ -187,7 +209,7 @@ class JsonStream:
 
 
 @contextmanager
-def json_stream(file: SourceFile, section: Section = WHOLE) -> Iterator[JsonStream]:
-    with file.text(may_be_cut=True, start=section.start.bytes, end=section.end and section.end.bytes) as (text, tick):
-        (stream := JsonStream(file, text, tick)).begin_at(section)
+def json_stream(file: SourceFile, start: Place = WHOLE.start) -> Iterator[JsonStream]:
+    with file.text(may_be_cut=True, start=start.bytes) as (text, tick):
+        (stream := JsonStream(file, text, tick)).begin_at(start)
         yield stream

@@ -2,6 +2,7 @@
 
 import io
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 from typing import NamedTuple
@@ -54,3 +55,16 @@ def sections(file: SourceFile, most: int) -> Iterator[tuple[Place, Place]]:
             end = Place(stored.seek(start.bytes + size), start.lines + len(blank), start.rows + blank.count(False))
             yield start, end
             start = end
+
+
+def lines_of(file: SourceFile, start: Place, end: Place) -> Iterator[tuple[int, int, bytes]]:
+    """Each row of a section, after its number and that of its line."""
+    with file.stored() as stored:
+        stored.seek(start.bytes)
+        block = stored.read(end.bytes - start.bytes)
+    row = start.rows
+    for line, text in enumerate(io.BytesIO(block if start.bytes else block.removeprefix(BOM_UTF8)), start.lines + 1):
+        if text.lstrip(b" \t\r\n"):
+            yield (row := row + 1), line, text
+    if row != end.rows:
+        raise Indivisible

@@ -14,6 +14,7 @@ from typing import IO, TextIO
 
 from redreview.domain.advice import encoding_title
 from redreview.domain.errors import Refusal
+from redreview.domain.overlap import overlapped
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -26,7 +27,7 @@ MAX_ROW = 50_000_000  # Characters, in one row or one text.
 FREE_EXPANSION, MAX_EXPANSION = 200_000_000, 200  # Bytes that any archive may give, and how many times its size more.
 # With every encoding on offer, a short Western file is often taken for Hebrew or Arabic.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman cp1251 cp932 gb18030 cp949"
-_BLOCK, _SAMPLE = 1 << 16, 200_000
+_CHUNK, _BLOCK, _SAMPLE = 1 << 21, 1 << 16, 200_000
 # The last is for an unknown version of zip.
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, ZstdError, NotImplementedError)
 
@@ -38,6 +39,15 @@ def _drop_cut_character(error: UnicodeError) -> tuple[str, int]:
 
 
 codecs.register_error("redreview-cut", _drop_cut_character)
+
+
+def _sample_from(chunk: bytes, sample: bytearray) -> None:
+    if sample and chunk.isascii():
+        return
+    lines = io.BytesIO(chunk)
+    while len(sample) < _SAMPLE and (block := lines.read(_BLOCK) + lines.readline(_BLOCK)):
+        if not (sample and block.isascii()):
+            sample += block
 
 
 class SourceFile:
@@ -88,14 +98,16 @@ class SourceFile:
         """The content's hash, and its encoding as told by its start and whatever is not ASCII. None if binary."""
         import chardet
 
-        digest, sample, length = hashlib.sha256(), b"", 0
-        with self._unpacked() as (stream, _):
-            while block := stream.read(_BLOCK) + stream.readline(_BLOCK):
-                digest.update(block)
-                self.check_expansion(length := length + len(block))
+        def chunks(stream: IO[bytes]) -> Iterator[bytes]:
+            while chunk := stream.read(_CHUNK) + stream.readline(_BLOCK):
+                self.check_expansion(stream.tell())
                 self.on_read(0)
-                if not sample or (len(sample) < _SAMPLE and not block.isascii()):
-                    sample += block
+                _sample_from(chunk, sample)
+                yield chunk
+
+        digest, sample = hashlib.sha256(), bytearray()
+        with self._unpacked() as (stream, _):
+            overlapped(chunks(stream), digest.update)
         found = chardet.detect(sample, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8")
         return digest.hexdigest(), found["encoding"]
 
@@ -115,20 +127,16 @@ class SourceFile:
         return name
 
     @contextmanager
-    def text(
-        self, *, may_be_cut: bool = False, start: int = 0, end: int | None = None
-    ) -> Iterator[tuple[TextIO, Callable[[], None]]]:
+    def text(self, *, may_be_cut: bool = False, start: int = 0) -> Iterator[tuple[TextIO, Callable[[], None]]]:
         """The text, and a function to call now and then, which reports progress and may cancel.
 
-        `start` and `end` count bytes, and are only for UTF-8.
+        `start` counts bytes, and is only for UTF-8.
         """
         encoding, errors = "utf-8" if start else self.encoding, "redreview-cut" if may_be_cut else "strict"
         try:
             with self._unpacked() as (stream, tick):
                 stream.seek(start)
-                with io.TextIOWrapper(
-                    io.BytesIO(stream.read(end - start)) if end else stream, encoding, errors
-                ) as text:
+                with io.TextIOWrapper(stream, encoding, errors) as text:
                     yield text, tick
         except UnicodeError as error:
             if self._scan[1] is None:
