@@ -4,7 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any
 
 import orjson
@@ -14,6 +15,7 @@ from redreview.domain.errors import Refusal
 MAX_NAME = 100
 UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Scripts that do not mark where a word ends.
 _SHORT = 150  # Characters, up to which one look at each is quicker than a search for each blank.
+_LONG = 1000  # A short text is not worth loading a library for.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _BLANKS = "\t\n\v\f\r\x1c\x1d\x1e\x1f"
 _IDENTIFIER = re.compile(r"[a-z][a-z0-9_ -]*")
@@ -25,12 +27,20 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
+@cache
+def _gap_finder() -> Callable[[str], bool]:
+    """Whether ASCII text has two spaces in a row. Python stops at every word, and takes twenty times as long."""
+    from pydantic_core import SchemaValidator
+
+    return SchemaValidator({"type": "str", "pattern": "  "}).isinstance_python
+
+
 def one_line(text: str) -> str:
     if text.isascii() and "\x00" not in text:  # The same result, ten times sooner.
         for blank in () if len(text) < _SHORT and text.isprintable() else _BLANKS:
             if blank in text:
-                text = text.replace(blank, " ")
-        while "  " in text:
+                text = text.replace(blank * 2, " ").replace(blank, " ")
+        while "  " in text if len(text) < _LONG else _gap_finder()(text):
             text = text.replace("  ", " ")
         return text.strip()
     return unicodedata.normalize("NFC", " ".join(storable(text).split()))

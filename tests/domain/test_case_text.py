@@ -105,3 +105,9 @@ def test_phrases_that_a_rationale_quotes_are_found_as_whole_words(rationale, lit
 @given(st.text(st.characters(max_codepoint=127)))
 def test_the_quick_way_to_one_line_agrees_with_the_general_one(text):
     assert one_line(text) == one_line(text + " é")[:-1].rstrip()
+
+
+@given(st.text(" \t\n\r\x1fa"), st.text(" \t\na"))
+def test_a_long_text_is_made_one_line_like_a_short_one(start, end):
+    text = start + "word " * 400 + end
+    assert one_line(text) == " ".join(text.split())

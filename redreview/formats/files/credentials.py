@@ -16,8 +16,8 @@ _SHORTEST = 16  # Characters of a name and a secret.
 # Prose has these words too, but seldom as names. Looking for each is far quicker than the whole pattern.
 _WORDS = ("key", "token", "secret", "password", "authorization", "credential", "cookie")
 _HINTS = {word: re.compile(word + r"""s?\\*["'=:]""") for word in _WORDS}
-_HINTS |= {"bearer ": re.compile(r"bearer [\w.-]{16}"), "://": re.compile(r"://[^/\s]{1,400}@")}
-_UNMARKED = [("bearer ", _HINTS["bearer "])]  # Every other hint has a quotation mark, an equals sign or a colon.
+_HINTS |= {"bearer": re.compile(r"bearer [\w.-]{16}"), "://": re.compile(r"://[^/\s]{1,400}@")}
+_UNMARKED = [("bearer", _HINTS["bearer"])]  # Every other hint has a quotation mark, an equals sign or a colon.
 # A name and its value within a text: quoted, as Python and broken JSON have them; in a query; as a header; as a login.
 _EMBEDDED = re.compile(
     r"""(?P<lead>(?P<q>["'])(?P<key>[\w-]{1,60})(?P=q) ?[:,] ?b?(?P<v>["']))(?:(?!(?P=v)).){1,8000}"""

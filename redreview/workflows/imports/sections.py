@@ -29,6 +29,11 @@ _PROCESSES = 2  # Storing could not keep up with more.
 _NICENESS = 10
 
 
+def _keep_freed_memory() -> None:
+    """Once it has freed a block this large, glibc stops giving back what each section would ask for again."""
+    bytes(16_000_000)
+
+
 def _read(
     turn: int, size: int, file: SourceFile, read: Callable[..., Iterator[Item]], blank: Reading, work: Work[object]
 ) -> None:
@@ -47,6 +52,7 @@ def serve() -> None:
     """What each of them runs. It ends when nobody listens."""
     getattr(os, "nice", int)(_NICENESS)
     gc.set_threshold(100_000)
+    _keep_freed_memory()
     # The bundle may have no `sys.stdin` or `sys.stdout`, and would show a failure in a dialog.
     with suppress(Exception), open(0, "rb") as job:
         _read(*pickle.load(job))
@@ -76,6 +82,7 @@ def read_aside(file: SourceFile, reader: Reader, reading: Reading, work: Work[T]
         for turn, (to, _) in enumerate(pipes):
             with to:
                 pickle.dump((turn, _SECTION_BYTES, file, reader.read, replace(reading), work), to)
+        _keep_freed_memory()
         for _, replies in cycle(pipes):
             start, end, result, later = pickle.load(replies)
             if start != reading.section.start:  # The file is being rewritten.
