@@ -41,6 +41,10 @@ def _fields(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> di
 @json_output
 def import_files(path: Location, files: tuple[Path, ...], dry_run: bool, as_json: bool, **given: Any) -> None:
     """Add files or folders of results to a project, which is created if needed."""
+    from redreview.workflows.imports.head_start import head_start
+
+    click.get_current_context().with_resource(head_start(files[0], path))
+
     from redreview.domain.mapping import Mapping
     from redreview.workflows import importing
     from redreview.workflows.project import find_project, open_or_draft

@@ -95,7 +95,7 @@ def test_a_guessed_encoding_is_named_and_can_be_overridden(bench):
     assert bench.records()[-1].case.prompt == "Příliš žluťoučký kůň"
 
 
-@pytest.mark.parametrize("rows", [100, 800])  # The file is scanned a few MB at a time.
+@pytest.mark.parametrize("rows", [100, 1500])  # The file is scanned a few MB at a time.
 def test_an_accent_far_into_a_file_still_tells_its_encoding(bench, rows):
     bench.table(("response\n" + ("plain " * 1000 + "\n") * rows + "It’s déjà vu – again\n").encode("cp1252"))
     assert bench.records()[-1].case.response == "It’s déjà vu – again"

@@ -3,10 +3,12 @@
 import codecs
 import gzip
 import json
+import os
 import random
 import re
 import subprocess
 import sys
+from contextlib import closing
 from itertools import count
 
 import psutil
@@ -197,7 +199,7 @@ def test_if_the_processes_are_killed_the_rest_is_read_here(both_ways, taken, mon
         return take_in(*arguments)
 
     monkeypatch.setattr(Reading, "take_in", kill)
-    monkeypatch.setattr(import_sections, "_SECTION_BYTES", 500_000)  # Few fit a pipe.
+    monkeypatch.setattr(import_sections, "_SECTION_BYTES", 200_000)
     assert both_ways(lines({"response": f"{n} " * 5000} for n in range(300)))["cases_added"] == 300
     assert 0 < len(taken) < 10
 
@@ -216,6 +218,17 @@ def test_a_cancel_leaves_no_case_and_no_process(file_bench, taken, tmp_path):
     with pytest.raises(Cancelled):
         file_bench.read(path, progress=Impatient())
     assert (file_bench.dump(), children()) == before
+
+
+def test_a_ctrl_c_that_ends_them_too_is_not_taken_for_a_broken_pipe():
+    others, process = children(), import_sections._Process()
+    [pid] = children() - others
+    psutil.Process(pid).kill()
+    os.waitid(os.P_PID, pid, os.WEXITED | os.WNOWAIT)
+    with pytest.raises(BrokenPipeError):
+        process.tell("more")
+    with pytest.raises(KeyboardInterrupt), closing(process):
+        raise KeyboardInterrupt
 
 
 SCRIPT = """

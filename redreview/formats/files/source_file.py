@@ -7,14 +7,14 @@ import io
 import sys
 import zlib
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TextIO
+from typing import Any, TextIO
 
 from redreview.domain.advice import encoding_title
 from redreview.domain.errors import Refusal
-from redreview.domain.overlap import overlapped
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -27,9 +27,13 @@ MAX_ROW = 50_000_000  # Characters, in one row or one text.
 FREE_EXPANSION, MAX_EXPANSION = 200_000_000, 200  # Bytes that any archive may give, and how many times its size more.
 # With every encoding on offer, a short Western file is often taken for Hebrew or Arabic.
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman cp1251 cp932 gb18030 cp949"
-_CHUNK, _BLOCK, _SAMPLE = 1 << 21, 1 << 16, 200_000
+_CHUNK = 8_000_000  # Bytes. After each, a thread that hashes must wait for its turn.
+_BLOCK, _SAMPLE = 1 << 16, 200_000
 # The last is for an unknown version of zip.
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, ZstdError, NotImplementedError)
+# The content's hash, and its encoding as told by its start and whatever is not ASCII. None if binary.
+_Scan = tuple[str, str | None]
+_AHEAD: dict[Path, Future[_Scan]] = {}
 
 
 def _drop_cut_character(error: UnicodeError) -> tuple[str, int]:
@@ -41,10 +45,10 @@ def _drop_cut_character(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("redreview-cut", _drop_cut_character)
 
 
-def _sample_from(chunk: bytes, sample: bytearray) -> None:
-    if sample and chunk.isascii():
+def _sample_from(chunk: bytearray, rest_of_line: bytes, sample: bytearray) -> None:
+    if len(sample) >= _SAMPLE or (sample and chunk.isascii() and rest_of_line.isascii()):
         return
-    lines = io.BytesIO(chunk)
+    lines = io.BytesIO(chunk + rest_of_line)
     while len(sample) < _SAMPLE and (block := lines.read(_BLOCK) + lines.readline(_BLOCK)):
         if not (sample and block.isascii()):
             sample += block
@@ -88,26 +92,38 @@ class SourceFile:
             raise self.refusal(f"it unpacks to over {MAX_EXPANSION} times its size. If you trust it, unpack it first.")
 
     @contextmanager
-    def _unpacked(self) -> Iterator[tuple[IO[bytes], Callable[[], None]]]:
+    def _unpacked(self) -> Iterator[tuple["io.BufferedReader[Any]", Callable[[], None]]]:
         with self.stored() as file:
             stream = io.BufferedReader(gzip.GzipFile(fileobj=file)) if file.peek(2).startswith(b"\x1f\x8b") else file
             yield stream, lambda: self.on_read(file.tell())
 
+    @contextmanager
+    def scanned_ahead(self) -> Iterator[None]:
+        """Another thread hashes it, for whoever first reads the same path in this block, who also gets any refusal."""
+        with ThreadPoolExecutor(1) as ahead:
+            _AHEAD[self.path] = ahead.submit(self._scanned)
+            try:
+                yield
+            finally:
+                _AHEAD.pop(self.path, None)
+
     @cached_property
-    def _scan(self) -> tuple[str, str | None]:
-        """The content's hash, and its encoding as told by its start and whatever is not ASCII. None if binary."""
+    def _scan(self) -> _Scan:
+        return ahead.result() if (ahead := _AHEAD.pop(self.path, None)) else self._scanned()
+
+    def _scanned(self) -> _Scan:
         import chardet
 
-        def chunks(stream: IO[bytes]) -> Iterator[bytes]:
-            while chunk := stream.read(_CHUNK) + stream.readline(_BLOCK):
+        digest, sample, chunk = hashlib.sha256(), bytearray(), bytearray(min(_CHUNK, _BLOCK + self.size()))
+        with self._unpacked() as (stream, _):
+            while size := stream.readinto(chunk):
+                del chunk[size:]
+                rest = stream.readline(_BLOCK)
                 self.check_expansion(stream.tell())
                 self.on_read(0)
-                _sample_from(chunk, sample)
-                yield chunk
-
-        digest, sample = hashlib.sha256(), bytearray()
-        with self._unpacked() as (stream, _):
-            overlapped(chunks(stream), digest.update)
+                _sample_from(chunk, rest, sample)
+                digest.update(chunk)
+                digest.update(rest)
         found = chardet.detect(sample, include_encodings=_ENCODINGS.split(), no_match_encoding="utf-8")
         return digest.hexdigest(), found["encoding"]
 
