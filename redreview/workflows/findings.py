@@ -189,7 +189,7 @@ def _unweighted(report: Report) -> list[Caveat]:
     message = (
         f'{drawn:,} of the {counted(compared, "case")} compared come from the audit "{name}", which draws some kinds '
         "of case more often than others. For figures that speak for all the cases, hold the judges against that "
-        "audit in the Judges view."
+        "audit alone."
     )
     return [Caveat("audit_unweighted", "Audited cases are not weighted here", message)]
 
