@@ -1,3 +1,5 @@
+import threading
+
 from PySide6.QtWidgets import QMenu
 
 from redreview.gui.shell import type_ahead
@@ -14,6 +16,26 @@ def test_keys_typed_right_after_an_undo_reach_the_case_that_comes_back(review, m
     ana.settle()
     ana.press("F", "1")
     assert ana.verdicts() == {"a": ("fail", 3), "b": ("fail", 1)}
+
+
+def test_an_undone_case_is_not_passed_over_while_the_list_is_read_again(review, qtbot):
+    ana, slow = review(), threading.Event()
+    ana.press("P", "P")
+    ana.page.workspace.workers.run("read", lambda: slow.wait(20))
+    for case in "ba":
+        ana.press("Ctrl+Z", wait=False)
+        qtbot.waitUntil(lambda case=case: ana.case == case, timeout=20_000)
+    ana.press("P", wait=False)
+    slow.set()
+    ana.settle()
+    assert ana.case == "b"
+
+
+def test_text_changes_size_from_within_a_note(review):
+    ana = review()
+    ana.press("N", "Ctrl+=")
+    ana.type("a-b=c")
+    assert (ana.window.preferences.zoom > 100, ana.desk.bar.note.toPlainText()) == (True, "a-b=c")
 
 
 def test_next_steps_sorting_and_messages_need_no_mouse(review):

@@ -173,6 +173,15 @@ def test_undoing_more_than_can_be_selected_again_leaves_nothing_to_label_by_mist
     assert ana.verdicts() == {}
 
 
+def test_the_cursor_goes_to_the_next_case_when_labelled_ones_leave_the_table(review):
+    ana = review(*map(row, "abcdefg"))
+    ana.enter("/", "-is:labelled")
+    ana.press("Ctrl+T", "Down", "Shift+Down", "P", "F", "1")
+    assert (ana.verdicts()["d"], ana.listed()) == (("fail", 1), [*"aefg"])
+    ana.press("F", "2")
+    assert ana.verdicts()["e"] == ("fail", 2)
+
+
 def test_the_selection_goes_with_the_cursor_to_the_tables_ends(review):
     ana = review(*map(row, "abcde"))
     ana.press("Ctrl+T", "Down", "Ctrl+End", "P", "Ctrl+Home", "P")

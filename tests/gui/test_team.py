@@ -247,6 +247,9 @@ def test_the_majority_is_accepted_for_a_selection_and_undone_in_one_step(launch,
     assert (decision.origin, decision.reason) == ("majority", "Accepted the majority: 2 of 3 labelers said fail.")
     window.press("Ctrl+Z")
     assert bench.names("is:disputed") == "a tie b"
+    assert window.desk.table.selected_count() == 3
+    window.press("Ctrl+M")
+    assert bench.names("is:disputed") == "tie"
 
 
 def test_identical_cases_take_one_label_only_by_choice(review):

@@ -285,6 +285,8 @@ class Desk(QWidget):
         self.pause = None
         self.mode_changed.emit()
         self.walk.open(pk)
+        if self.walk.case and not self.saved_answers(self.walk.case):
+            self.walk.mark(pk, OPEN)  # A long list takes seconds to read again, and it would be passed over.
         self.walk.relist(stay=True)
 
     def focus_work(self) -> None:

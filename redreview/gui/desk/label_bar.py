@@ -16,6 +16,17 @@ from redreview.gui.desk.guidance import Guidance, explained
 from redreview.gui.layouts import clear, column, row, walled
 from redreview.gui.widgets import Line, claims_key, menu_text, tooltip
 
+_SIZE_KEYS = (Qt.Key.Key_Plus, Qt.Key.Key_Equal, Qt.Key.Key_Minus, Qt.Key.Key_0)
+
+
+def _resizes_text(event: QEvent) -> bool:
+    """Not with Alt as well, which on Windows types a character."""
+    keys = Qt.KeyboardModifier
+    held = keys.ControlModifier | keys.AltModifier
+    return (
+        isinstance(event, QKeyEvent) and event.key() in _SIZE_KEYS and event.modifiers() & held == keys.ControlModifier
+    )
+
 
 class NoteEditor(QPlainTextEdit):
     finished = Signal(bool)  # True for Enter, False for Esc.
@@ -25,7 +36,7 @@ class NoteEditor(QPlainTextEdit):
         self.setFixedHeight(2 * self.fontMetrics().height() + 20)
 
     def event(self, event: QEvent) -> bool:
-        return claims_key(event) or super().event(event)
+        return (not _resizes_text(event) and claims_key(event)) or super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)

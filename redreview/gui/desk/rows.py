@@ -97,6 +97,9 @@ class Rows(QAbstractTableModel):
             self._load(list(self._listing.pks[page * PAGE : (page + 1) * PAGE]))
         return self._lines.get(self._listing.pks[row])
 
+    def pk(self, row: int) -> int | None:
+        return self._listing.pks[row] if row < len(self._listing.pks) else None
+
     def state(self, row: int) -> int:
         return self._listing.states[row]
 

@@ -31,6 +31,7 @@ class TableDesk(Desk):
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
         super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
         self._table_row = 0
+        self._table_pk: int | None = None  # The row's case, which moves up as others leave the list.
         self._table_scope: Scope | None = None  # Of the list that the row is in.
         self._undone: Sequence[int] | None = None  # To select in its place.
 
@@ -73,7 +74,8 @@ class TableDesk(Desk):
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
         """The selected cases. The cursor goes below them once the list has been read again."""
         pks, blind = self.table.selected_pks(), self.walk.blind
-        self._table_row, self._undone = self.table.row_below_selection(), None
+        self._put_cursor(self.table.row_below_selection())
+        self._undone = None
         self.table.clearSelection()
         sitting = Sitting(self.workspace.name, self.walk.queue.name, blind, not blind)
         return sitting, pks
@@ -85,7 +87,8 @@ class TableDesk(Desk):
         self.sidebar.cases.setHidden(self.in_table)
         self.sidebar.heading.setHidden(self.in_table)
         if self.in_table:
-            self._table_row, self._table_scope, self._undone = max(self.walk.row, 0), self.walk.scope(), None
+            self._put_cursor(self.walk.row)
+            self._table_scope, self._undone = self.walk.scope(), None
             self.table.fit()
             self._reselect()
             self.show_case()
@@ -94,14 +97,21 @@ class TableDesk(Desk):
         self.mode_changed.emit()
         self.focus_work()
 
+    def _put_cursor(self, row: int) -> None:
+        self._table_row = max(row, 0)
+        self._table_pk = self.rows.pk(self._table_row)
+
     def _keep_row(self) -> None:
         if self.table.selectionModel().hasSelection():
-            self._table_row = max(self.table.currentIndex().row(), 0)
+            self._put_cursor(self.table.currentIndex().row())
 
     def _listed(self) -> None:
         """Another list starts at its top; the same one, read again, keeps the cursor."""
         if (scope := self.walk.scope()) != self._table_scope:
-            self._table_row, self._table_scope, self._undone = 0, scope, None
+            self._put_cursor(0)
+            self._table_scope, self._undone = scope, None
+        elif self._table_pk is not None and (row := self.walk.listing.row_of(self._table_pk, self._table_row)) >= 0:
+            self._table_row = row
         self._reselect()
         self._undone = None
 
