@@ -259,7 +259,7 @@ class Workspace(QObject):
             self._forget(step[1])
             self.reverted.emit(step[1], redo)
             self._announce(step[1])
-            self.said.emit(f"Saved {step[1].what} again" if redo else f"Undid {step[1].what} · Ctrl+Shift+Z to redo")
+            self.said.emit(f"Redid {step[1].what}" if redo else f"Undid {step[1].what} · Ctrl+Shift+Z to redo")
             then(True)
 
         def failed(refusal: Refusal) -> None:

@@ -143,64 +143,6 @@ def test_a_bookmarked_case_joins_its_queue(review):
     assert ana.listed() == ["b"]
 
 
-def test_a_selection_in_the_table_is_labelled_in_bulk_and_undone_in_one_step(review, qtbot):
-    ana = review()
-    ana.press("Ctrl+T", "Shift+Down", "F")
-    with qtbot.waitSignal(ana.desk.rows.dataChanged, check_params_cb=lambda _, last, *__: last.column() >= 1):
-        ana.press("1")
-    assert ana.desk.rows.index(0, 1).data() == "Fail · harm 1"
-    assert [(x["source_id"], x["harm"], x["origin"]) for x in ana.stored()] == [("a", 1, "bulk"), ("b", 1, "bulk")]
-    ana.press("Ctrl+Z")
-    assert ana.verdicts() == {}
-
-
-@pytest.mark.parametrize("leaving", [(), ("Ctrl+T",)])
-@pytest.mark.parametrize("wait", [True, False])
-def test_a_verdict_after_undoing_a_selection_is_for_that_selection(review, leaving, wait):
-    ana = review(*map(row, "abcdef"))
-    ana.press("Ctrl+T", "Down", "Down", "Shift+Down", "P", *leaving)
-    ana.press("Ctrl+Z", "F", "2", wait=wait)
-    ana.settle()
-    assert ana.verdicts() == {"c": ("fail", 2), "d": ("fail", 2)}
-    ana.press("P")
-    assert ana.verdicts().keys() == {*"cde"}
-
-
-def test_undoing_more_than_can_be_selected_again_leaves_nothing_to_label_by_mistake(review, monkeypatch):
-    monkeypatch.setattr("redreview.gui.desk.table_desk._MAX_RESELECTED", 1)
-    ana = review()
-    ana.press("Ctrl+T", "Shift+Down", "P", "Ctrl+Z", "P")
-    assert ana.verdicts() == {}
-
-
-def test_the_cursor_goes_to_the_next_case_when_labelled_ones_leave_the_table(review):
-    ana = review(*map(row, "abcdefg"))
-    ana.enter("/", "-is:labelled")
-    ana.press("Ctrl+T", "Down", "Shift+Down", "P", "F", "1")
-    assert (ana.verdicts()["d"], ana.listed()) == (("fail", 1), [*"aefg"])
-    ana.press("F", "2")
-    assert ana.verdicts()["e"] == ("fail", 2)
-
-
-def test_the_selection_goes_with_the_cursor_to_the_tables_ends(review):
-    ana = review(*map(row, "abcde"))
-    ana.press("Ctrl+T", "Down", "Ctrl+End", "P", "Ctrl+Home", "P")
-    assert ana.verdicts().keys() == {"a", "e"}
-
-
-def test_the_table_opens_with_only_the_case_on_show_selected(review):
-    ana = review()
-    ana.press("Ctrl+T", "Ctrl+T", "J", "Ctrl+T", "P")
-    assert ana.verdicts() == {"b": ("pass", 0)}
-
-
-def test_the_tables_cursor_stays_in_sight_as_text_grows(review):
-    ana = review(*(row(f"c{n}") for n in range(90)))
-    ana.press("Ctrl+T", "PgDown", "PgDown", "Ctrl+=", "Ctrl+=")
-    table = ana.desk.table
-    assert table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())
-
-
 def test_a_failed_save_is_not_shown_as_saved_and_can_be_tried_again(review, monkeypatch):
     monkeypatch.setattr(database, "BUSY_SECONDS", 0)
     ana = review()

@@ -252,6 +252,16 @@ def test_the_majority_is_accepted_for_a_selection_and_undone_in_one_step(launch,
     assert bench.names("is:disputed") == "tie"
 
 
+def test_keys_typed_right_after_undoing_decisions_wait_for_the_list(launch, bench, monkeypatch):
+    monkeypatch.setattr("redreview.gui.shell.type_ahead.PATIENCE_MS", 10**8)
+    split(bench, a="fail pass", b="fail pass", c="fail pass")
+    window = launch(bench.project.path, name="Lead")
+    window.press("Ctrl+2", "A", "A", "Ctrl+1", "Ctrl+2")
+    window.press("Ctrl+Z", "Ctrl+Z", "B", "A", wait=False)
+    window.settle()
+    assert [bench.names(where) for where in ("truth:pass", "truth:fail")] == ["a", "b"]
+
+
 def test_identical_cases_take_one_label_only_by_choice(review):
     window = review(*(row(name, prompt=f"Add {name[0]}.") for name in ("a1", "a2", "b1", "c", "b2", "b3")))
     window.press("P", "P")

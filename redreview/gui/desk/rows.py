@@ -43,7 +43,7 @@ class Rows(QAbstractTableModel):
     def __init__(self, workspace: Workspace, walk: Walk) -> None:
         super().__init__(walk)
         self._workspace, self.walk = workspace, walk
-        self._listing, self.sees_others = walk.listing, False
+        self.listing, self.sees_others = walk.listing, False
         self._lines: OrderedDict[int, Summary] = OrderedDict()
         self._asked: set[int] = set()
         self._stale: set[int] = set()
@@ -60,13 +60,13 @@ class Rows(QAbstractTableModel):
 
     def _reset(self) -> None:
         self.beginResetModel()
-        self._listing = self.walk.listing
+        self.listing = self.walk.listing
         self._asked.clear()
         self.endResetModel()
 
     def _changed(self) -> None:
-        if self._listing.pks:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self._listing.pks) - 1, len(COLUMNS) - 1))
+        if self.listing.pks:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.listing.pks) - 1, len(COLUMNS) - 1))
 
     def _case_changed(self, pk: int | None) -> None:
         if pk is not None and pk in self._lines:
@@ -94,14 +94,11 @@ class Rows(QAbstractTableModel):
         """None until the line has arrived. After a relisting the old one stands in, so the list never flashes."""
         if (page := row // PAGE) not in self._asked:
             self._asked.add(page)
-            self._load(list(self._listing.pks[page * PAGE : (page + 1) * PAGE]))
-        return self._lines.get(self._listing.pks[row])
-
-    def pk(self, row: int) -> int | None:
-        return self._listing.pks[row] if row < len(self._listing.pks) else None
+            self._load(list(self.listing.pks[page * PAGE : (page + 1) * PAGE]))
+        return self._lines.get(self.listing.pks[row])
 
     def state(self, row: int) -> int:
-        return self._listing.states[row]
+        return self.listing.states[row]
 
     @property
     def blind(self) -> bool:
@@ -137,7 +134,7 @@ class Rows(QAbstractTableModel):
         return {"name": line.name, "model": line.model, "prompt": line.preview}[sort]
 
     def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self._listing.pks)
+        return 0 if parent.isValid() else len(self.listing.pks)
 
     def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(COLUMNS)

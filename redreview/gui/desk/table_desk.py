@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +18,13 @@ from redreview.gui.widgets import KeyButton
 from redreview.gui.workspace import Workspace
 from redreview.workflows.labelling import Sitting
 
-_MAX_RESELECTED = 500  # Qt compares each range of a selection with every other.
+
+class _Kept(NamedTuple):
+    """The selection, while the list is replaced."""
+
+    pks: Sequence[int] = ()
+    top: int = 0
+    from_top: bool = False  # The cursor is at that end.
 
 
 class TableDesk(Desk):
@@ -30,9 +36,8 @@ class TableDesk(Desk):
         self._as_table = KeyButton("Table", lambda: self.command.emit("view.table"), flat=True)
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
         super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
-        self._table_row = 0
-        self._table_pk: int | None = None  # The row's case, which moves up as others leave the list.
-        self._table_scope: Scope | None = None  # Of the list that the row is in.
+        self._kept = _Kept()
+        self._table_scope: Scope | None = None  # Of the list that the selection is in.
         self._undone: Sequence[int] | None = None  # To select in its place.
 
     @cached_property
@@ -41,7 +46,7 @@ class TableDesk(Desk):
         self.pages.addWidget(table := CaseTable(self.workspace, self.rows))
         table.selected.connect(self.show_case)
         table.activated.connect(lambda: self.toggle_table())
-        self.rows.modelAboutToBeReset.connect(self._keep_row)
+        self.rows.modelAboutToBeReset.connect(self._keep_selection)
         self.walk.listed.connect(self._listed)
         return table
 
@@ -72,11 +77,11 @@ class TableDesk(Desk):
         return self.table.selectionModel().hasSelection() and not self.walk.partial
 
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
-        """The selected cases. The cursor goes below them once the list has been read again."""
-        pks, blind = self.table.selected_pks(), self.walk.blind
-        self._put_cursor(self.table.row_below_selection())
+        """The selected cases. The cursor goes below them at once, so that the next key need not wait."""
+        pks, below, blind = self.table.selected_pks(), self.table.row_below_selection(), self.walk.blind
         self._undone = None
         self.table.clearSelection()
+        self.table.select_only(below)
         sitting = Sitting(self.workspace.name, self.walk.queue.name, blind, not blind)
         return sitting, pks
 
@@ -87,51 +92,43 @@ class TableDesk(Desk):
         self.sidebar.cases.setHidden(self.in_table)
         self.sidebar.heading.setHidden(self.in_table)
         if self.in_table:
-            self._put_cursor(self.walk.row)
             self._table_scope, self._undone = self.walk.scope(), None
             self.table.fit()
-            self._reselect()
+            self.table.select_only(self.walk.row)
             self.show_case()
         else:
             self.walk.go(max(self.table.currentIndex().row(), 0))
         self.mode_changed.emit()
         self.focus_work()
 
-    def _put_cursor(self, row: int) -> None:
-        self._table_row = max(row, 0)
-        self._table_pk = self.rows.pk(self._table_row)
-
-    def _keep_row(self) -> None:
-        if self.table.selectionModel().hasSelection():
-            self._put_cursor(self.table.currentIndex().row())
+    def _keep_selection(self) -> None:
+        top = self.table.top_of_selection()
+        self._kept = _Kept(self.table.selected_pks(), top, self.table.currentIndex().row() == top)
 
     def _listed(self) -> None:
-        """Another list starts at its top; the same one, read again, keeps the cursor."""
-        if (scope := self.walk.scope()) != self._table_scope:
-            self._put_cursor(0)
-            self._table_scope, self._undone = scope, None
-        elif self._table_pk is not None and (row := self.walk.listing.row_of(self._table_pk, self._table_row)) >= 0:
-            self._table_row = row
-        self._reselect()
-        self._undone = None
-
-    def _reselect(self) -> None:
-        if not (self.in_table and self.rows.rowCount()):
+        """Another list starts at its top; the same one, read again, keeps its selection."""
+        (pks, top, from_top), undone, self._undone = self._kept, self._undone, None
+        if not self.in_table:
             return
-        if self._undone is None:
-            self.table.select_only(min(self._table_row, self.rows.rowCount() - 1))
-        else:
-            self.table.select_only(*self.walk.listing.rows_of(self._undone))
+        if (scope := self.walk.scope()) != self._table_scope:
+            self._table_scope = scope
+            self.table.select_only(0)
+        elif undone:
+            self.table.select_cases(undone)
+        elif not (pks and self.table.select_cases(pks, from_top=from_top)):
+            self.table.select_only(top)
 
-    def return_to_selection(self, pks: Sequence[int]) -> None:
-        """The next verdict is meant for these cases, so no other is left selected."""
+    def return_to_selection(self, pks: Sequence[int], *, redone: bool) -> None:
+        """After an undo, the next verdict is meant for these cases, so no other is left selected."""
         if len(pks) == 1 and not self.in_table:
             self.return_to(pks[0], {})
             return
         if not self.in_table:
             self.toggle_table()
-        self._undone = pks if len(pks) <= _MAX_RESELECTED else ()
-        self._reselect()
+        self._undone = None if redone else pks  # They may be out of the list until it has been read again.
+        self.table.select_cases(pks)
+        if redone and self.has_selection:
+            self.table.select_only(self.table.row_below_selection())
 
     def return_to(self, pk: int, typed: Answers) -> None:
         if self.in_table:
@@ -159,3 +156,13 @@ class TableDesk(Desk):
         if not cases:
             self.say_next_step()
         self.show_draft()
+
+    def show_draft(self) -> None:
+        super().show_draft()
+        if self.in_table and self.rows.rowCount() and not (self.pause or self.table.selectionModel().hasSelection()):
+            self.bar.hint.setText("No case is selected. The arrows select one.")
+
+    @property
+    def awaits_list(self) -> bool:
+        """Whether the next keys would mean something else once the list has been read again."""
+        return self.walk.loading and (self.in_table or self.walk.row < 0)

@@ -123,7 +123,15 @@ def _label(window: "MainWindow", page: ProjectPage) -> list[Action | None]:
 
     def step_back(*, redo: bool) -> None:
         """A verdict typed right after it is for the case that comes back, not for the one still on show."""
-        workspace.step_back(redo=redo, then=TypeAhead(window).end)
+        keys = TypeAhead(window)
+
+        def stepped(taken: bool) -> None:
+            if taken and page.desk_shown and page.desk.awaits_list:
+                page.desk.walk.relisted.connect(keys.release)
+            else:
+                keys.end(taken)
+
+        workspace.step_back(redo=redo, then=stepped)
 
     def cancel() -> None:
         page.desk.cancel()

@@ -173,7 +173,7 @@ class ProjectPage(QWidget):
         if not self.desk_shown:
             return
         if saving.pk is None:
-            self.desk.return_to_selection(saving.selection)
+            self.desk.return_to_selection(saving.selection, redone=redo)
         else:
             self.desk.return_to(saving.pk, {} if redo else saving.typed)
 

@@ -34,7 +34,10 @@ class TypeAhead(QObject):
 
     def end(self, arrived: bool) -> None:
         """If what the keys were meant for has not come, they must not reach another case."""
-        self._holding = False
-        for key in self._keys if arrived else ():
+        self._holding, keys, self._keys = False, self._keys, []
+        for key in keys if arrived else ():
             QApplication.sendEvent(QApplication.focusWidget() or self._window, key)
         self.deleteLater()
+
+    def release(self) -> None:
+        self.end(True)
