@@ -95,6 +95,13 @@ def test_a_guessed_encoding_is_named_and_can_be_overridden(bench):
     assert bench.records()[-1].case.prompt == "Příliš žluťoučký kůň"
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_stray_byte_is_named_by_its_line(bench, end):
+    whole = ("response" + end + ("Déjà vu. " * 99 + end) * 300).encode()
+    with pytest.raises(Refusal, match="line 302: the file is not UTF-8 text"):
+        bench.table(whole + b"caf\xe9 noir" + end.encode() + b"more", encoding="utf-8")
+
+
 @pytest.mark.parametrize("rows", [100, 1500])  # The file is scanned a few MB at a time.
 def test_an_accent_far_into_a_file_still_tells_its_encoding(bench, rows):
     bench.table(("response\n" + ("plain " * 1000 + "\n") * rows + "It’s déjà vu – again\n").encode("cp1252"))

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import hashlib
 import io
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -29,6 +30,7 @@ FREE_EXPANSION, MAX_EXPANSION = 200_000_000, 200  # Bytes that any archive may g
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 mac-roman cp1251 cp932 gb18030 cp949"
 _CHUNK = 8_000_000  # Bytes. After each, a thread that hashes must wait for its turn.
 _BLOCK, _SAMPLE = 1 << 16, 200_000
+_BAD_BYTE, _END = re.compile("[\udc80-\udcff]"), "\n"
 # The last is for an unknown version of zip.
 _DAMAGE = (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile, ZstdError, NotImplementedError)
 # The content's hash, and its encoding as told by its start and whatever is not ASCII. None if binary.
@@ -159,8 +161,19 @@ class SourceFile:
                 raise self.refusal("this is not text, nor any format that redreview reads. Check the file.") from error
             raise self.refusal(
                 f"the file is not {encoding_title(encoding.removesuffix('-sig'))} text. Save it as UTF-8, or "
-                "choose its encoding (as in --encoding cp1252 for Windows, or --encoding mac-roman)."
+                "choose its encoding (as in --encoding cp1252 for Windows, or --encoding mac-roman).",
+                self._first_bad_line() if encoding.startswith("utf-8") else "",
             ) from error
+
+    def _first_bad_line(self) -> str:
+        line = 1
+        with self._unpacked() as (stream, tick), io.TextIOWrapper(stream, "utf-8", "surrogateescape") as text:
+            while block := text.read(_BLOCK):
+                tick()
+                if not block.isascii() and (bad := _BAD_BYTE.search(block)):
+                    return f"line {line + block.count(_END, 0, bad.start())}"
+                line += block.count(_END)
+        return ""
 
     @property
     def is_zip(self) -> bool:
