@@ -10,7 +10,7 @@ from pathlib import Path
 from redreview.domain.contest import Contest
 from redreview.domain.overlap import overlapped
 from redreview.domain.queues import Scope
-from redreview.domain.record import Account
+from redreview.domain.record import Account, count_rows
 from redreview.domain.rubric import Rubric
 from redreview.domain.truth import Policy
 from redreview.domain.vote import NamedVote
@@ -151,7 +151,12 @@ def dry_run(project: OpenProject | None, paths: Sequence[Path], options: Options
         files.imported.cases_added += len(new)
         files.imported.cases_known += len(batch) - len(new)
         counts.update(count_new(between, seen))
+        counts.update(count_rows(row for record in new for row in (*record.labels, *record.adjudications)))
+        said = (judgment for record in new for source in record.sources for judgment in source.judgments)
+        counts["quality_reviews_added"] += sum(judgment.role == "quality_review" for judgment in said)
     vars(files.imported).update(counts)
     files.imported.dry_run = True
+    if files.imported.cases_known and files.imported.labelers:
+        files.imported.notes.append("Labels for cases that are already known are not counted in a dry run.")
     files.imported.notes.append("This was a dry run: nothing was changed.")
     return _finished(files, passed_over)

@@ -1,6 +1,7 @@
 import pytest
 
 from redreview.domain.errors import Cancelled, Refusal
+from redreview.domain.mapping import Mapping
 from redreview.workflows import importing, opening
 from redreview.workflows.progress import Progress
 from tests.samples import row, write_json
@@ -80,6 +81,15 @@ def test_a_dry_run_counts_and_changes_nothing(bench, tmp_path):
     before, path = bench.dump(), write_json(tmp_path / "more.json", [row("a"), row("b")])
     assert counts(importing.dry_run(bench.project, [path], importing.Options())) == (1, 1)
     assert bench.dump() == before
+
+
+def test_a_dry_run_counts_the_labels_and_reviews_of_new_cases(bench, tmp_path):
+    (table := tmp_path / "t.csv").write_text("response,Ana,Ben\nOne,fail,pass\nTwo,pass,\n")
+    reviewed = write_json(tmp_path / "run.json", [row("a", audit={"quality_score": 4, "is_real_failure": True})])
+    for path, options in ((table, {"mapping": Mapping(humans=("Ana", "Ben"))}), (reviewed, {})):
+        foreseen = importing.dry_run(bench.project, [path], importing.Options(**options)).sentence()
+        assert " and " in foreseen
+        assert foreseen.replace("Would add", "Added") == bench.read(path, **options).sentence()
 
 
 def test_opening_a_file_of_results_leads_to_the_same_project_each_time(tmp_path):
