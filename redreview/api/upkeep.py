@@ -15,7 +15,7 @@ class UpkeepMethods(Base):
 
     def backup(self, out: StrPath) -> dict[str, Any]:
         """Copy the project to a new file. Returns what `redreview backup --json` prints."""
-        return backups.back_up(self._project, Path(out)).to_json()
+        return backups.back_up(self._project, backups.destination(out)).to_json()
 
     def backups(self) -> list[dict[str, Any]]:
         """What `redreview backups --json` prints."""

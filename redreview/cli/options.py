@@ -24,7 +24,7 @@ class _File(click.Path):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         if is_url(str(value)):  # Taken for a path it would be repeated in a message, password and all.
             self.fail("this takes a file, not a URL.", param, ctx)
-        return Path(value)
+        return self.coerce_path_result(value)
 
 
 class _Project(click.Path):
@@ -52,7 +52,7 @@ class Discreet(click.Group):
             raise error if message == error.format_message() else click.UsageError(message, error.ctx) from None
 
 
-PATH = _File()
+PATH, TYPED_PATH = _File(path_type=Path), _File(path_type=str)
 LOCATION = _Project()  # A project's file or URL.
 
 project_path = click.argument("path", metavar="PROJECT", type=LOCATION)

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from redreview.cli import output
-from redreview.cli.options import PATH, json_output, project_path
+from redreview.cli.options import PATH, TYPED_PATH, json_output, project_path
 from redreview.domain.errors import Refusal
 from redreview.domain.location import Location
 
@@ -29,15 +29,15 @@ def check(path: Location, rebuild: bool, as_json: bool) -> None:
 
 @click.command()
 @project_path
-@click.argument("out", type=PATH)
+@click.argument("out", type=TYPED_PATH)
 @json_output
-def backup(path: Location, out: Path, as_json: bool) -> None:
+def backup(path: Location, out: str, as_json: bool) -> None:
     """Copy a project, even one in use, to the new file OUT, or into the folder OUT under a dated name."""
     from redreview.workflows.project import open_project
-    from redreview.workflows.upkeep.backups import back_up
+    from redreview.workflows.upkeep.backups import back_up, destination
 
     with open_project(path) as project:
-        made = output.with_progress("Backing up", partial(back_up, project, out))
+        made = output.with_progress("Backing up", partial(back_up, project, destination(out)))
     output.answer(as_json, made.to_json(), made.sentence())
 
 

@@ -168,9 +168,10 @@ def opponents(connection: Connection, pks: Sequence[int]) -> set[int]:
     return found
 
 
-def with_text(connection: Connection, ids: Collection[str]) -> dict[str, int]:
-    """The pks of those of these cases that the project has and has not purged."""
-    query = select(*cases.c["id", "pk"]).where(cases.c.purged_at.is_(None), visible(cases))
+def with_text(connection: Connection, ids: Collection[str], *, hidden: bool = False) -> dict[str, int]:
+    """The pks of those of these cases that the project has and has not purged. `hidden` adds unfinished imports'."""
+    query = select(*cases.c["id", "pk"]).where(cases.c.purged_at.is_(None))
+    query = query if hidden else query.where(visible(cases))
     chunks = (connection.execute(query.where(cases.c.id.in_(chunk))) for chunk in labels.chunks(list(ids)))
     return {id: pk for rows in chunks for id, pk in rows}
 

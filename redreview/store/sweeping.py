@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from sqlalchemy import Table, func, select, union
+from sqlalchemy import Connection, Table, func, select, union
 
 from redreview.domain.errors import Refusal
-from redreview.store import labels, tables, words
+from redreview.store import erasing, labels, tables, words
 from redreview.store.database import Database
 from redreview.store.tables import case_index, cases, datasets, imports, sources
 
 _SWEPT = 5000
+_UNPUBLISHED = select(imports.c.pk).where(~imports.c.published)
 _ADDED_TO_CASES = (tables.labels, tables.adjudications, tables.judgments, sources)
 
 
@@ -29,11 +30,18 @@ def sole_import(database: Database) -> Iterator[None]:
             raise
 
 
+def hidden_cases(connection: Connection) -> int | None:
+    """Of imports that are running or have died. None if there is no such import."""
+    if not (hidden := connection.scalars(_UNPUBLISHED).all()):
+        return None
+    return connection.scalar(select(func.count()).where(cases.c.import_pk.in_(hidden)))
+
+
 def sweep(database: Database) -> None:
     """Delete what unpublished imports wrote, in short transactions so that labelling need not wait."""
     _sweep_queues(database)
     with database.reading() as connection:
-        hidden = connection.scalars(select(imports.c.pk).where(~imports.c.published)).all()
+        hidden = connection.scalars(_UNPUBLISHED).all()
         touched = [select(t.c.case_pk).where(t.c.import_pk.in_(hidden)) for t in _ADDED_TO_CASES]
         new = select(cases.c.pk).where(cases.c.import_pk.in_(hidden))
         pks = connection.scalars(union(new, *touched)).all() if hidden else []
@@ -41,6 +49,7 @@ def sweep(database: Database) -> None:
         _sweep_rows(database, table, hidden)
     for chunk in labels.chunks(pks):
         with database.writing() as connection:
+            erasing.overwrite_freed(connection)
             for table in _ADDED_TO_CASES:
                 connection.execute(table.delete().where(table.c.case_pk.in_(chunk), table.c.import_pk.in_(hidden)))
             doomed = connection.scalars(new.where(cases.c.pk.in_(chunk))).all()

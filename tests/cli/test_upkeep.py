@@ -44,3 +44,12 @@ def test_labels_from_python_reach_the_rolling_backup(tmp_path):
         project.label("b", labeler="Ana", verdict="pass")  # So soon after, it waits for the closing.
     path.unlink()
     assert redreview.Project.restore(path)["labels_added"] == 2
+
+
+def test_a_backup_into_a_folder_that_is_not_there_is_refused(run, ask, tmp_path):
+    write_json(tmp_path / "run.json", [row("a")])
+    ask("import work.redreview run.json")
+    code, _, err = run("backup work.redreview later/")
+    assert (code, "There is no folder later/" in err, Path("later").exists()) == (1, True, False)
+    Path("later").mkdir()
+    assert Path(ask("backup work.redreview later/")["path"]).parent.name == "later"

@@ -119,9 +119,8 @@ class CaseTable(QTableView):
         if top >= 0 and listing.pks[top : top + len(pks)] == pks:
             stretches = [slice(top, top + len(pks))]
         else:
-            stretches = (
-                [slice(row, row + 1) for row in sorted(listing.rows_of(pks))] if len(pks) <= _MAX_SCATTERED else []
-            )
+            rows = sorted(listing.rows_of(pks)) if len(pks) <= _MAX_SCATTERED else []
+            stretches = [slice(row, row + 1) for row in rows]
         if stretches:
             self._select(stretches, stretches[0].start if from_top else stretches[-1].stop - 1)
         else:

@@ -19,7 +19,7 @@ def _held_in(path: Path, ids: Collection[str]) -> int | None:
     """None if the backup cannot be read, and so may hold anything."""
     try:
         with snapshot(path) as opened, blaming(path):
-            return len(erasing.with_text(opened.connection, ids))
+            return len(erasing.with_text(opened.connection, ids, hidden=True))
     except Refusal:
         return None
 

@@ -2,6 +2,7 @@
 
 import glob
 import json
+import os
 from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from redreview.domain.errors import Damaged, Refusal
 from redreview.domain.location import Location
 from redreview.domain.rubric import Rubric
 from redreview.domain.text import counted
-from redreview.store import copying, disk
+from redreview.store import copying, disk, sweeping
 from redreview.store.file_database import SIDE_FILES, FileDatabase, check_free
 from redreview.store.label_backup import LabelBackup
 from redreview.workflows.progress import Progress
@@ -81,6 +82,27 @@ def _noted(location: Location, name: str) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def _leave_out_hidden(path: Path) -> None:
+    """Rows of an import that was running, or had died, would pass its text on unseen."""
+    try:
+        with closing(FileDatabase(path)) as copy:
+            with copy.reading() as connection:
+                hidden = sweeping.hidden_cases(connection)
+            if hidden is not None:
+                sweeping.sweep(copy)
+                copy.compact()
+    except BaseException:
+        path.unlink()
+        raise
+
+
+def destination(typed: str | os.PathLike[str]) -> Path:
+    """A `Path` forgets the last slash, and the backup would be a file with the folder's name."""
+    if os.fspath(typed).endswith(("/", os.sep)) and not Path(typed).is_dir():
+        raise Refusal(f"There is no folder {os.fspath(typed)}. Create it, or choose another.")
+    return Path(typed)
+
+
 def back_up(project: OpenProject, out: Path, progress: Progress | None = None) -> BackedUp:
     """The project as it is at this moment, as a file that opens like any other. Labelling goes on meanwhile."""
     database, tick = project.database, (progress or Progress()).report
@@ -93,6 +115,7 @@ def back_up(project: OpenProject, out: Path, progress: Progress | None = None) -
         database.copy_to(out, tick)
     else:
         copying.copy_database(database, out, tick, lambda _: None).close()
+    _leave_out_hidden(out)
     with suppress(OSError):  # The copy is no worse for being unlisted.
         _note(project.path, _COPIES, [str(out.resolve())])
     with closing(FileDatabase(out)) as copy, copy.reading() as connection:

@@ -1,6 +1,7 @@
 """Verifying a project: its file, its links, each case, and everything that is derived from those."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -9,7 +10,7 @@ from redreview.domain.errors import Damaged, NotProject, Refusal
 from redreview.domain.location import Location
 from redreview.domain.record import CaseRecord
 from redreview.domain.text import counted, listed
-from redreview.store import cases, checking, labels, setup, shapes
+from redreview.store import cases, checking, labels, setup, shapes, sweeping
 from redreview.store.file_failures import risk_of
 from redreview.store.untouched import Snapshot
 from redreview.workflows.merges.sources import Other
@@ -23,6 +24,7 @@ _ADVICE: dict[Remedy, str] = {
     "restore": "Restore makes a sound project from what can still be read and from the backups, and keeps this file.",
     "rebuild": "Cases and labels are whole. Rebuild (--rebuild) works the rest out again from them.",
 }
+_SWEPT_BY = "If it was killed, the next import, merge, purge or rebuild (--rebuild) erases what it left."
 _ON_A_SERVER = "Back it up to a file, restore that file, and copy it to an empty database."
 
 
@@ -44,6 +46,7 @@ class Checked:
     cases: int = 0
     labels: int = 0  # Rows, so corrections and undos count too.
     rebuilt: int = 0
+    hidden: int = 0  # Cases of an import that has not finished.
     stale: list[int] = field(default_factory=list)  # Pks, as `unreadable` is.
     unreadable: list[int] = field(default_factory=list)
 
@@ -107,9 +110,13 @@ def _look(project: OpenProject, found: Checked, progress: Progress) -> None:
             progress.report(found.cases, len(pks))
         if setup.read_setting(connection, UNCOMPACTED):
             found.notes.append("A purge did not finish, so erased text may be left. Finish it (--finish).")
+        found.hidden = sweeping.hidden_cases(connection) or 0
 
 
 def _with_notes(found: Checked) -> Checked:
+    if found.hidden:
+        what = counted(found.hidden, "case that does", "cases that do")
+        found.notes.append(f"An import is running, or was killed, and has stored {what} not show. {_SWEPT_BY}")
     if isinstance(found.location, Path) and (risk := risk_of(found.location)) not in " ".join(found.sentences()):
         found.notes.append(risk)
     known = backups.known(found.location)
@@ -131,6 +138,9 @@ def check(project: OpenProject, progress: Progress | None = None, *, rebuild: bo
     if found.unreadable:
         cases_are = counted(len(found.unreadable), "case is", "cases are")
         found.problems.append(Problem("unreadable", f"{cases_are} damaged, in text, judgments or labels."))
+    if found.hidden and rebuild and not found.problems:
+        with suppress(Refusal), sweeping.sole_import(project.database):  # An import that is running keeps its rows.
+            found.hidden = 0
     if found.stale and rebuild and not found.problems:
         derive_again(project, found.stale, progress)
         rebuilt, found = len(found.stale), check(project, progress)
