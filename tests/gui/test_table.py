@@ -131,3 +131,47 @@ def test_shift_stretches_the_selection(table, keys, selected):
     ana = table()
     ana.press("Down", "Down", "Down", *keys.split(), "P")
     assert ana.verdicts().keys() == {*selected}
+
+
+@pytest.mark.parametrize("leaving", [(), ("Ctrl+T",)])
+def test_verdicts_typed_right_after_a_filter_wait_for_its_list(table, qtbot, leaving):
+    ana, slow = table(), threading.Event()
+    ana.press(*leaving, "/")
+    ana.type("id:d,e,f")
+    ana.page.workspace.workers.run("read", lambda: slow.wait(20))
+    ana.press("Return", "P", wait=False)
+    qtbot.waitUntil(lambda: bool(ana.page.workspace.filter))
+    ana.press("I", wait=False)
+    slow.set()
+    ana.settle()
+    assert said(ana) == "d:pass e:invalid"
+
+
+def test_a_list_that_takes_too_long_gets_no_key_and_says_so(table, monkeypatch, qtbot):
+    ana, slow = table(), threading.Event()
+    monkeypatch.setattr(type_ahead, "PATIENCE_MS", 0)
+    ana.page.workspace.workers.run("read", lambda: slow.wait(20))
+    ana.page.workspace.rescope(filter="id:d,e,f")
+    ana.press("P", wait=False)
+    qtbot.wait(20)
+    ana.press("I", wait=False)
+    slow.set()
+    ana.settle()
+    assert (said(ana), ana.status) == ("", type_ahead.DROPPED)
+
+
+@pytest.mark.parametrize("filter", FILTERS)
+@pytest.mark.parametrize("wait", [True, False])
+def test_a_verdict_after_the_last_row_replaces_none(table, filter, wait):
+    ana = table(filter)
+    ana.press("End", "Shift+Up", "P", "I", "U", wait=wait)
+    ana.settle()
+    assert said(ana) == "f:pass g:pass"
+    ana.press("Home", "I")
+    assert said(ana) == "a:invalid f:pass g:pass"
+
+
+def test_no_key_searches_the_rows_which_would_read_them_all(review):
+    ana = review(*(row(f"c{n}") for n in range(400)))
+    ana.press("Ctrl+T", "Y", "Ctrl+Space")
+    assert len(ana.desk.rows._lines) < 400

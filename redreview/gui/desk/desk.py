@@ -289,8 +289,12 @@ class Desk(QWidget):
             self.walk.mark(pk, OPEN)  # A long list takes seconds to read again, and it would be passed over.
         self.walk.relist(stay=True)
 
+    def _work(self) -> QWidget:
+        page = self.pages.currentWidget()
+        return page if page and page is not self.columns else self.columns.response.view
+
     def focus_work(self) -> None:
-        (self.next_step if self.pages.currentWidget() is self.next_step else self.columns.response.view).setFocus()
+        self._work().setFocus()
 
     def turn_to(self, page: QWidget) -> None:
         """The keyboard goes with it, unless it is elsewhere, as in the filter box."""

@@ -43,6 +43,7 @@ class CaseTable(QTableView):
 
     def __init__(self, workspace: Workspace, rows: Rows) -> None:
         super().__init__(showGrid=False, wordWrap=False)
+        self.setObjectName("table")
         self.setTabKeyNavigation(False)
         self.setAlternatingRowColors(True)
         self._workspace, self._walk, self._rows = workspace, rows.walk, rows
@@ -106,8 +107,19 @@ class CaseTable(QTableView):
 
     def select_only(self, row: int) -> None:
         """Or the nearest that there is."""
-        row = max(min(row, self._rows.rowCount() - 1), 0)
+        row = self._nearest(row)
         self._select([slice(row, row + 1)] if self._rows.rowCount() else [], row)
+
+    def select_none(self, cursor: int) -> None:
+        self._select([], self._nearest(cursor))
+
+    def _nearest(self, row: int) -> int:
+        return max(min(row, self._rows.rowCount() - 1), 0)
+
+    def move_on(self) -> None:
+        """Below the selection. After the last row there is none, or the next verdict would replace this one."""
+        below = self.row_below_selection()
+        self.select_only(below) if below < self._rows.rowCount() else self.select_none(below)
 
     def select_cases(self, pks: Sequence[int], *, from_top: bool = False) -> bool:
         """Those that are listed, or none if they are many and lie apart. The cursor goes to one end.
@@ -142,10 +154,13 @@ class CaseTable(QTableView):
         end = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: self._rows.rowCount() - 1}.get(key)
         if held & keys.ShiftModifier and (end is not None or key in _MOVES):
             self._stretch_to(max(self.moveCursor(_MOVES[key], keys.NoModifier).row(), 0) if end is None else end)
-        elif held & keys.ControlModifier and end is not None:
+        elif end is not None:
             self.select_only(end)
         else:
             super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt would read every row, for any letter that is no shortcut."""
 
     def _selected(self) -> list[slice]:
         """Stretches of rows in order, none touching another. Asking Qt for the rows would make an object of each."""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from redreview.domain.queues import Scope
@@ -14,6 +15,7 @@ from redreview.gui.desk.carer import Carer
 from redreview.gui.desk.desk import Desk
 from redreview.gui.desk.rows import SORTS
 from redreview.gui.desk.table import CaseTable
+from redreview.gui.shell.type_ahead import TypeAhead
 from redreview.gui.widgets import KeyButton
 from redreview.gui.workspace import Workspace
 from redreview.workflows.labelling import Sitting
@@ -39,6 +41,8 @@ class TableDesk(Desk):
         self._kept = _Kept()
         self._table_scope: Scope | None = None  # Of the list that the selection is in.
         self._undone: Sequence[int] | None = None  # To select in its place.
+        self._filter = workspace.filter
+        self.walk.asked.connect(self._await_other_list)
 
     @cached_property
     def table(self) -> CaseTable:
@@ -65,7 +69,7 @@ class TableDesk(Desk):
         return super().place() | {"sort": self.walk.sort, "descending": self.walk.descending, "table": self.in_table}
 
     def catch_up(self) -> None:
-        """A new list would clear the selection."""
+        """Rows must not move under the selection because of what others do."""
         if self.in_table:
             self.sidebar.catch_up()
         else:
@@ -73,15 +77,15 @@ class TableDesk(Desk):
 
     @property
     def has_selection(self) -> bool:
-        """Not while only the first page is listed, when selecting all would not be all."""
-        return self.table.selectionModel().hasSelection() and not self.walk.partial
+        """Not in a list that is being replaced, nor up to the end of a first page, where all would not be all."""
+        table, walk = self.table, self.walk
+        cut = walk.partial and table.row_below_selection() == self.rows.rowCount()
+        return table.selectionModel().hasSelection() and walk.scope() == self._table_scope and not cut
 
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
         """The selected cases. The cursor goes below them at once, so that the next key need not wait."""
-        pks, below, blind = self.table.selected_pks(), self.table.row_below_selection(), self.walk.blind
-        self._undone = None
-        self.table.clearSelection()
-        self.table.select_only(below)
+        pks, blind, self._undone = self.table.selected_pks(), self.walk.blind, None
+        self.table.move_on()
         sitting = Sitting(self.workspace.name, self.walk.queue.name, blind, not blind)
         return sitting, pks
 
@@ -101,6 +105,13 @@ class TableDesk(Desk):
         self.mode_changed.emit()
         self.focus_work()
 
+    def _await_other_list(self) -> None:
+        """What is typed right after a filter, a sort or the table's queue was chosen is meant for the new list."""
+        before, self._filter = self._filter, self.workspace.filter
+        if self.walk.scope() != self._table_scope if self.in_table else self._filter != before:
+            keys = TypeAhead(self.window(), self.workspace.said.emit, self._work())
+            self.walk.listed.connect(keys.release, Qt.ConnectionType.QueuedConnection)
+
     def _keep_selection(self) -> None:
         top = self.table.top_of_selection()
         self._kept = _Kept(self.table.selected_pks(), top, self.table.currentIndex().row() == top)
@@ -115,6 +126,8 @@ class TableDesk(Desk):
             self.table.select_only(0)
         elif undone:
             self.table.select_cases(undone)
+        elif not pks and top >= 0:
+            self.table.select_none(top)
         elif not (pks and self.table.select_cases(pks, from_top=from_top)):
             self.table.select_only(top)
 
@@ -128,18 +141,12 @@ class TableDesk(Desk):
         self._undone = None if redone else pks  # They may be out of the list until it has been read again.
         self.table.select_cases(pks)
         if redone and self.has_selection:
-            self.table.select_only(self.table.row_below_selection())
+            self.table.move_on()
 
     def return_to(self, pk: int, typed: Answers) -> None:
         if self.in_table:
             self.toggle_table()
         super().return_to(pk, typed)
-
-    def focus_work(self) -> None:
-        if isinstance(self.pages.currentWidget(), CaseTable):
-            self.table.setFocus()
-        else:
-            super().focus_work()
 
     def show_case(self) -> None:
         if self.pause or not (self.in_table and self.active):

@@ -20,6 +20,7 @@ _MERGED_AT_ONCE = 50_000  # Rows that the interface thread can merge within a fr
 class Walk(QObject):
     """The list is a snapshot, so that a case does not vanish from under the labeler once it is labelled."""
 
+    asked = Signal()  # For the list.
     listed = Signal()
     relisted = Signal()  # The list was read anew, and a case chosen from it.
     moved = Signal()  # Another case is in hand, or none, or the same one has changed.
@@ -110,6 +111,7 @@ class Walk(QObject):
         def read_all() -> None:
             workers.run("read", partial(browsing.list_cases, project, scope), arrived, arrived)
 
+        self.asked.emit()
         if scope == self._listed_for and not self.partial:
             read_all()
         else:

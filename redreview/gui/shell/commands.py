@@ -123,7 +123,7 @@ def _label(window: "MainWindow", page: ProjectPage) -> list[Action | None]:
 
     def step_back(*, redo: bool) -> None:
         """A verdict typed right after it is for the case that comes back, not for the one still on show."""
-        keys = TypeAhead(window)
+        keys = TypeAhead(window, workspace.said.emit)
 
         def stepped(taken: bool) -> None:
             if taken and page.desk_shown and page.desk.awaits_list:

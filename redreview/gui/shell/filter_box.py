@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from redreview.domain.errors import Refusal
 from redreview.domain.filters import FIELDS, MAX_LENGTH, complete
+from redreview.gui.shell.type_ahead import TypeAhead
 from redreview.gui.widgets import set_problem, tooltip
 from redreview.gui.workspace import Workspace
 from redreview.workflows import browsing
@@ -47,14 +48,17 @@ class FilterBox(QLineEdit):
         """A filter with a mistake in it stays in the box to be corrected, and the view keeps its cases."""
 
         def refused(refusal: Refusal) -> None:
+            keys.end(False)
             set_problem(self, True)
             self._workspace.failed.emit(refusal)
 
         def accepted(_: None) -> None:
             self._workspace.rescope(filter=text.strip())
             self.left.emit()
+            keys.release()
 
         workspace = self._workspace
+        keys = TypeAhead(self.window(), workspace.said.emit, self)  # They are no longer meant for this box.
         self._offer([])
         work = partial(browsing.check_filter, workspace.project, text, blind=workspace.blind)
         workspace.workers.run("rows", work, accepted, refused)
