@@ -5,14 +5,18 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
+from sqlalchemy import func, select
+
 from redreview.domain.errors import Refusal
 from redreview.store import disk, drafts
 from redreview.store.database import APPLICATION_ID, Connection, Database, Fill
 from redreview.store.file_database import FileDatabase, check_free, take_name
 from redreview.store.file_failures import writing_to
-from redreview.store.tables import case_index
+from redreview.store.tables import case_index, cases
 
 _PAGE_BYTES = 16_384  # A case is about as long as the usual 4,096, which wastes room and takes four times the writes.
+# KB. Pages leave a small cache while the processor's still hold them, but it must hold the index of ids.
+_LEAST_CACHE, _MOST_CACHE, _CASES_TO_A_KB = 8000, 100_000, 10
 [_TWINS] = case_index.indexes
 
 
@@ -24,7 +28,7 @@ class _Draft(FileDatabase):
     while_loading: Mapping[str, object] = {
         **FileDatabase.while_loading,
         **dict.fromkeys(("journal_mode", "secure_delete", "cell_size_check", "foreign_keys"), "OFF"),
-        "cache_size": -8000,  # Pages leave it while the processor's caches still hold them.
+        "cache_size": -_LEAST_CACHE,
     }
     outlasts_failure = False
 
@@ -46,6 +50,7 @@ class _Draft(FileDatabase):
                 self._loader = None
             _TWINS.create(connection)
 
+    @contextmanager
     def _joined(self, own: Callable[[], AbstractContextManager[Connection]]) -> Iterator[Connection]:
         """The transaction that is loading, which would lock any other out."""
         if self._loader:
@@ -57,11 +62,16 @@ class _Draft(FileDatabase):
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
-        yield from self._joined(super().reading)
+        with self._joined(super().reading) as connection:
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        yield from self._joined(super().writing)
+        with self._joined(super().writing) as connection:
+            if self._loader:
+                wanted = (connection.scalar(select(func.max(cases.c.pk))) or 0) // _CASES_TO_A_KB
+                connection.exec_driver_sql(f"PRAGMA cache_size = -{min(max(wanted, _LEAST_CACHE), _MOST_CACHE)}")
+            yield connection
 
     def _catch_up(self) -> None:
         """So that little is left for the last sync. The system reports a failure once, so this must not hide it."""
