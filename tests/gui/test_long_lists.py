@@ -70,6 +70,17 @@ def test_selecting_all_of_a_first_page_labels_nothing(ana, rest):
     assert sorted(ana.verdicts()) == list("bdfhj")
 
 
+def test_all_of_a_first_page_does_not_pass_for_all_once_the_rest_has_come(ana, rest):
+    ana.press("Ctrl+T")
+    filter_to_first_page(ana, "category:odd")
+    ana.qtbot.wait(1)
+    ana.press("Ctrl+A", wait=False)
+    rest.set()
+    ana.settle()
+    ana.press("P")
+    assert ana.verdicts() == {}
+
+
 def test_overlapping_selections_name_each_case_once(ana):
     ana.press("Ctrl+T")
     table, rows = ana.desk.table, ana.desk.rows

@@ -38,7 +38,7 @@ class TableDesk(Desk):
         self._as_table = KeyButton("Table", lambda: self.command.emit("view.table"), flat=True)
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
         super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
-        self._kept = _Kept()
+        self._kept, self._first_page = _Kept(), False
         self._table_scope: Scope | None = None  # Of the list that the selection is in.
         self._undone: Sequence[int] | None = None  # To select in its place.
         self._filter = workspace.filter
@@ -78,9 +78,11 @@ class TableDesk(Desk):
     @property
     def has_selection(self) -> bool:
         """Not in a list that is being replaced, nor up to the end of a first page, where all would not be all."""
-        table, walk = self.table, self.walk
-        cut = walk.partial and table.row_below_selection() == self.rows.rowCount()
-        return table.selectionModel().hasSelection() and walk.scope() == self._table_scope and not cut
+        selected = self.table.selectionModel().hasSelection()
+        return selected and self.walk.scope() == self._table_scope and not self._is_cut()
+
+    def _is_cut(self) -> bool:
+        return self._first_page and self.table.row_below_selection() == self.rows.rowCount()
 
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
         """The selected cases. The cursor goes below them at once, so that the next key need not wait."""
@@ -96,7 +98,7 @@ class TableDesk(Desk):
         self.sidebar.cases.setHidden(self.in_table)
         self.sidebar.heading.setHidden(self.in_table)
         if self.in_table:
-            self._table_scope, self._undone = self.walk.scope(), None
+            self._table_scope, self._undone, self._first_page = self.walk.scope(), None, self.walk.partial
             self.table.fit()
             self.table.select_only(self.walk.row)
             self.show_case()
@@ -113,12 +115,13 @@ class TableDesk(Desk):
             self.walk.listed.connect(keys.release, Qt.ConnectionType.QueuedConnection)
 
     def _keep_selection(self) -> None:
-        top = self.table.top_of_selection()
-        self._kept = _Kept(self.table.selected_pks(), top, self.table.currentIndex().row() == top)
+        pks, top = () if self._is_cut() else self.table.selected_pks(), self.table.top_of_selection()
+        self._kept = _Kept(pks, top, self.table.currentIndex().row() == top)
 
     def _listed(self) -> None:
         """Another list starts at its top; the same one, read again, keeps its selection."""
         (pks, top, from_top), undone, self._undone = self._kept, self._undone, None
+        self._first_page = self.walk.partial
         if not self.in_table:
             return
         if (scope := self.walk.scope()) != self._table_scope:
