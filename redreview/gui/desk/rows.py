@@ -43,7 +43,8 @@ class Rows(QAbstractTableModel):
     def __init__(self, workspace: Workspace, walk: Walk) -> None:
         super().__init__(walk)
         self._workspace, self.walk = workspace, walk
-        self.listing, self.sees_others = walk.listing, False
+        self.listing, self.partial = walk.listing, walk.partial  # The old ones until the model has been reset.
+        self.sees_others = False
         self._lines: OrderedDict[int, Summary] = OrderedDict()
         self._asked: set[int] = set()
         self._stale: set[int] = set()
@@ -60,7 +61,7 @@ class Rows(QAbstractTableModel):
 
     def _reset(self) -> None:
         self.beginResetModel()
-        self.listing = self.walk.listing
+        self.listing, self.partial = self.walk.listing, self.walk.partial
         self._asked.clear()
         self.endResetModel()
 

@@ -38,7 +38,7 @@ class TableDesk(Desk):
         self._as_table = KeyButton("Table", lambda: self.command.emit("view.table"), flat=True)
         self._as_table.setToolTip("Sort the queue and answer for many cases at once (Ctrl+T)")
         super().__init__(parent, workspace, carer, sight, note, *buttons, self._as_table)
-        self._kept, self._first_page = _Kept(), False
+        self._kept = _Kept()
         self._table_scope: Scope | None = None  # Of the list that the selection is in.
         self._undone: Sequence[int] | None = None  # To select in its place.
         self._filter = workspace.filter
@@ -82,7 +82,7 @@ class TableDesk(Desk):
         return selected and self.walk.scope() == self._table_scope and not self._is_cut()
 
     def _is_cut(self) -> bool:
-        return self._first_page and self.table.row_below_selection() == self.rows.rowCount()
+        return self.rows.partial and self.table.row_below_selection() == self.rows.rowCount()
 
     def take_selection(self) -> tuple[Sitting, Sequence[int]]:
         """The selected cases. The cursor goes below them at once, so that the next key need not wait."""
@@ -98,7 +98,7 @@ class TableDesk(Desk):
         self.sidebar.cases.setHidden(self.in_table)
         self.sidebar.heading.setHidden(self.in_table)
         if self.in_table:
-            self._table_scope, self._undone, self._first_page = self.walk.scope(), None, self.walk.partial
+            self._table_scope, self._undone = self.walk.scope(), None
             self.table.fit()
             self.table.select_only(self.walk.row)
             self.show_case()
@@ -121,7 +121,6 @@ class TableDesk(Desk):
     def _listed(self) -> None:
         """Another list starts at its top; the same one, read again, keeps its selection."""
         (pks, top, from_top), undone, self._undone = self._kept, self._undone, None
-        self._first_page = self.walk.partial
         if not self.in_table:
             return
         if (scope := self.walk.scope()) != self._table_scope:
